@@ -1,0 +1,1 @@
+"""The public functions, which join a study to its views."""

@@ -1,0 +1,38 @@
+"""The error and the warning that users see."""
+
+import warnings
+from collections.abc import Collection, Iterable
+from difflib import get_close_matches
+from typing import Any
+
+
+class AugbayesError(ValueError):
+    """Something the user can put right. The message is one line and says how."""
+
+
+class AugbayesWarning(UserWarning):
+    """A choice made on the user's behalf, which they should know about."""
+
+
+def notify(message: str) -> None:
+    warnings.warn(message, AugbayesWarning, stacklevel=3)
+
+
+def listed(values: Iterable[Any], most: int = 8) -> str:
+    """The first few values, quoted, for use in a message."""
+    quoted = [repr(str(value)) for value in values]
+    rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + rest
+
+
+def unknown(kind: str, name: Any, known: Collection[Any]) -> AugbayesError:
+    """The error for a name that is not among the known ones, with the nearest as a suggestion."""
+    by_folded = {str(option).casefold(): str(option) for option in known}
+    nearest = get_close_matches(str(name).casefold(), by_folded, n=1)
+    hint = f"Did you mean {by_folded[nearest[0]]!r}?" if nearest else f"Choose from {listed(known, 12)}."
+    return AugbayesError(f"There is no {kind} {str(name)!r}. {hint}")
+
+
+def check_choice(kind: str, name: Any, known: Collection[Any]) -> None:
+    if name not in list(known):
+        raise unknown(kind, name, known)

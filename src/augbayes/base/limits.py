@@ -1,0 +1,9 @@
+"""The stated limits. Input past one is refused before the work starts."""
+
+COLUMNS = 10_000
+LEVELS = 30_000
+CLASSES = 1_000
+# Cells in one table, or in all the pair tables of TAN, KDB and AODE together: 1.6 GB of counts.
+TABLE_CELLS = 200_000_000
+# Cells in one intermediate table while a row's missing values are summed out.
+EXACT_SUM_CELLS = 1_000_000

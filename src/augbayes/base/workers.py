@@ -1,0 +1,92 @@
+"""Run independent tasks here, on threads, on processes or on a Dask cluster, with the same results."""
+
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from numbers import Integral
+from typing import TypeVar
+
+from augbayes.base.errors import AugbayesError
+from augbayes.base.progress import track
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_CONNECT_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Workers:
+    """`jobs` follows scikit-learn (None is one, -1 is every core); `scheduler` is a Dask address."""
+
+    jobs: int | None = 1
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.jobs is not None and (not isinstance(self.jobs, Integral) or self.jobs == 0):
+            raise AugbayesError(f"The number of jobs is {self.jobs!r}. Give 1 or more, or -1 for every core.")
+
+    @property
+    def local_count(self) -> int:
+        from joblib import effective_n_jobs
+
+        return 1 if self.jobs in (None, 1) else int(effective_n_jobs(self.jobs))
+
+
+SERIAL = Workers()
+
+
+def on_threads(function: Callable[[T], R], tasks: Sequence[T], jobs: int | None) -> list[R]:
+    """For kernels that release the interpreter lock."""
+    count = min(Workers(jobs).local_count, len(tasks))
+    if count <= 1:
+        return [function(task) for task in tasks]
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(count) as pool:
+        return list(pool.map(function, tasks))
+
+
+def run_tasks(
+    function: Callable[[T], R], tasks: Sequence[T], workers: Workers, description: str
+) -> Iterator[R]:
+    """Yield each task's result in task order. `function` and the tasks must pickle."""
+    if workers.scheduler is None and (workers.local_count == 1 or len(tasks) <= 1):
+        yield from track(map(function, tasks), description, len(tasks))
+        return
+    run = _on_processes if workers.scheduler is None else _on_cluster
+    outcomes = run(partial(_with_warnings, function), tasks, workers)
+    for result, raised in track(outcomes, description, len(tasks)):
+        for warning in raised:
+            warnings.warn(warning, stacklevel=2)
+        yield result
+
+
+def _with_warnings(function: Callable[[T], R], task: T) -> tuple[R, list[Warning | str]]:
+    with warnings.catch_warnings(record=True) as caught:
+        return function(task), [warning.message for warning in caught]
+
+
+def _on_processes(function: Callable[[T], R], tasks: Sequence[T], workers: Workers) -> Iterator[R]:
+    from joblib import Parallel, delayed
+
+    return Parallel(workers.jobs, return_as="generator")(delayed(function)(task) for task in tasks)
+
+
+def _on_cluster(function: Callable[[T], R], tasks: Sequence[T], workers: Workers) -> Iterator[R]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise AugbayesError("A scheduler needs Dask. Install augbayes with its 'dask' extra.") from None
+    try:
+        client = Client(workers.scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError):
+        raise AugbayesError(
+            f"No Dask scheduler answers at {workers.scheduler!r}. Check the address, such as tcp://HOST:8786."
+        ) from None
+    with client:
+        # Bound with partial, so that Dask does not read tuples or strings in a task as parts of a graph.
+        futures = [client.submit(partial(function, task), pure=False) for task in tasks]
+        for future in futures:
+            yield future.result()

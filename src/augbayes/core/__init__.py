@@ -1,0 +1,1 @@
+"""Counts, and everything that is a function of them."""

@@ -1,0 +1,1 @@
+"""Pictures of networks and explanations, shared by notebooks and reports."""

@@ -1,0 +1,1 @@
+"""The native and bnlearn engines, behind one interface."""

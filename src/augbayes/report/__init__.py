@@ -1,0 +1,1 @@
+"""Views of a study's tables. Nothing here fits a model."""

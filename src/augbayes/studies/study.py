@@ -1,0 +1,27 @@
+"""What every study returns."""
+
+import platform
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Any
+
+import pandas as pd
+
+_PACKAGES = ("augbayes", "numpy", "pandas", "numba", "scikit-learn", "scipy", "statsmodels")
+
+
+@dataclass(frozen=True)
+class Study:
+    """Named tables. `run` has one row; `verdict`, where present, has a `text` column of plain sentences."""
+
+    kind: str
+    tables: Mapping[str, pd.DataFrame]
+
+
+def run_table(
+    engine: str, seed: int | None, engine_versions: Mapping[str, str] | None = None, **settings: Any
+) -> pd.DataFrame:
+    found = {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES}
+    versions = ", ".join(f"{name} {number}" for name, number in {**found, **(engine_versions or {})}.items())
+    return pd.DataFrame([{"engine": engine, "seed": seed, **settings, "versions": versions}])

@@ -1,0 +1,39 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=40, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    if not SHARED_DATA.is_dir():
+        pytest.skip("the reference data in ../shared/data is absent")
+    return SHARED_DATA
+
+
+@pytest.fixture(scope="session")
+def bnlearn():
+    """The real bnlearn engine. Without R a test skips, except in CI, where it fails."""
+    from augbayes.base.errors import AugbayesError
+    from augbayes.engines.choice import get_engine
+
+    try:
+        return get_engine("bnlearn")
+    except AugbayesError as error:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
+
+
+@pytest.fixture(scope="session", params=["native", "bnlearn"])
+def engine(request):
+    """The name of each engine in turn."""
+    if request.param == "bnlearn":
+        request.getfixturevalue("bnlearn")
+    return request.param
