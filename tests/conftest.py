@@ -1,5 +1,8 @@
+import io
 import os
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -37,3 +40,19 @@ def engine(request):
     if request.param == "bnlearn":
         request.getfixturevalue("bnlearn")
     return request.param
+
+
+@pytest.fixture(scope="session")
+def run_cli():
+    """Run the command line in this process, 80 columns wide. An unexpected exception fails the test."""
+    from augbayes.cli.app import main
+
+    def run(*arguments):
+        stdout, stderr = io.StringIO(), io.StringIO()
+        with pytest.MonkeyPatch.context() as patch, redirect_stdout(stdout), redirect_stderr(stderr):
+            patch.setenv("COLUMNS", "80")
+            with pytest.raises(SystemExit) as stop:
+                main([str(argument) for argument in arguments])
+        return SimpleNamespace(exit_code=stop.value.code, stdout=stdout.getvalue(), stderr=stderr.getvalue())
+
+    return run

@@ -1,0 +1,75 @@
+"""The `augbayes` command: its subcommands, and how notices and failures reach the user."""
+
+import io
+import sys
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+import typer
+
+from augbayes import __version__
+from augbayes.base.errors import AugbayesError, AugbayesWarning
+from augbayes.cli.output import tell
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+reproduce = typer.Typer(no_args_is_help=True, help="Reproduce a published study, its figures beside ours.")
+
+# Commands, in the order in which --help lists them.
+app.add_typer(reproduce, name="reproduce")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"augbayes {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _top_level(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Bayesian network classifiers: which to use, whether the difference is real, and why."""
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command and exit. Typer itself ends quietly on Ctrl-C (130) and on a broken pipe."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        with _warnings_as_notices():
+            app(arguments, prog_name="augbayes")
+    except AugbayesError as error:
+        tell(f"Error: {error}")
+    except OSError as error:
+        path = error.filename2 or error.filename
+        tell(f"Error: {error.strerror or error}" + (f": {str(path)!r}." if path else ""))
+    except MemoryError:
+        tell("Error: There is not enough memory. Use fewer rows, columns or jobs.")
+    sys.exit(1)
+
+
+@contextmanager
+def _warnings_as_notices() -> Iterator[None]:
+    """Each distinct warning is one line, once, however many folds raise it."""
+    seen: set[str] = set()
+
+    def show(message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> None:
+        line = f"{'Note' if issubclass(category, AugbayesWarning) else 'Warning'}: {message}"
+        if line not in seen:
+            seen.add(line)
+            tell(line)
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", AugbayesWarning)
+        warnings.showwarning = show
+        yield

@@ -1,0 +1,29 @@
+"""Results go to standard output, and everything else to standard error."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from augbayes.studies.study import Study
+
+
+def emit(study: Study, out: Path | None, json: bool) -> None:
+    from augbayes.report.views import print_study, to_json, write_study
+
+    try:
+        if json:
+            print(to_json(study), flush=True)
+        else:
+            print_study(study)
+    finally:
+        # The files are still wanted when the reader of a pipe, such as head, has left.
+        if out is not None:
+            tell(f"Wrote {write_study(study, out)} and the tables beside it.")
+
+
+def tell(message: str) -> None:
+    """One line on standard error."""
+    print(" ".join(message.splitlines()), file=sys.stderr)

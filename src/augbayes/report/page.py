@@ -1,0 +1,109 @@
+"""What a reader is shown, in terms that the terminal, HTML and LaTeX views all understand.
+
+All text here is plain text. Each view escapes it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from augbayes.report.format import ABSENT
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_FIGURE = re.compile(r"[<>\[(]?\s?[-+−]?(\.?\d|inf\b)(?!.*[^\W\d_]{4})")
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    strong: bool
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table of formatted cells. Its index is not shown, and columns of figures are set flush right.
+
+    The first `keys` columns name the row. They are repeated where a wide table is split, and all but the
+    last of them group the rows. `strong` holds (row position, column name) of the cells to set in bold.
+    """
+
+    frame: pd.DataFrame
+    caption: str = ""
+    note: str = ""
+    keys: int = 1
+    strong: Collection[tuple[int, str]] = ()
+
+    @property
+    def header(self) -> list[str]:
+        return [str(name) for name in self.frame.columns]
+
+    @property
+    def rows(self) -> list[list[Cell]]:
+        """A group's name stands in its first row only."""
+        strong, texts = set(self.strong), self._texts()
+        rows = []
+        for position, row in enumerate(texts):
+            shown = list(row)
+            for column in range(self.keys - 1):
+                if position and row[: column + 1] == texts[position - 1][: column + 1]:
+                    shown[column] = ""
+            named = zip(self.frame.columns, shown, strict=True)
+            rows.append([Cell(text, (position, name) in strong) for name, text in named])
+        return rows
+
+    @property
+    def group_starts(self) -> set[int]:
+        """The positions of the rows that begin a second or later group."""
+        names = [row[0] for row in self._texts()] if self.keys > 1 else []
+        return {position for position in range(1, len(names)) if names[position] != names[position - 1]}
+
+    @property
+    def holds_figures(self) -> list[bool]:
+        texts = self._texts()
+        columns = [{row[i] for row in texts} - {"", ABSENT} for i in range(self.frame.shape[1])]
+        return [
+            i >= self.keys and 2 * sum(bool(_FIGURE.match(text)) for text in column) > len(column)
+            for i, column in enumerate(columns)
+        ]
+
+    def _texts(self) -> list[list[str]]:
+        values = self.frame.astype(object).where(self.frame.notna(), ABSENT)
+        return [[str(value) for value in row] for row in values.to_numpy()]
+
+
+@dataclass(frozen=True)
+class Picture:
+    """`draw` is called only for HTML, in the house style."""
+
+    draw: Callable[[], Figure]
+    caption: str
+
+
+@dataclass(frozen=True)
+class Section:
+    heading: str
+    blocks: Sequence[Text | Grid | Picture]
+    terminal: bool = True
+
+
+@dataclass(frozen=True)
+class Page:
+    """HTML always leads with the verdict; `verdict_last` makes the terminal end with it."""
+
+    title: str
+    verdict: Sequence[str]
+    sections: Sequence[Section]
+    verdict_last: bool = False
+    subtitle: str = ""
