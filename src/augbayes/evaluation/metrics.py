@@ -1,0 +1,31 @@
+"""The metrics: their names, which way is better, and how each is said in words."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Metric:
+    label: str
+    lower_is_better: bool = False
+    percent: bool = False
+
+
+METRICS = {
+    "accuracy": Metric("accuracy", percent=True),
+    "balanced_accuracy": Metric("balanced accuracy", percent=True),
+    "brier": Metric("Brier score", lower_is_better=True),
+    "log_loss": Metric("log loss", lower_is_better=True),
+    "auc": Metric("AUC"),
+}
+# What results from other tools and from networks with known truth may hold as well.
+OTHER_METRICS = {
+    "error": Metric("error rate", lower_is_better=True, percent=True),
+    "score": Metric("score"),
+    "loss": Metric("loss", lower_is_better=True),
+    "posterior_mae": Metric("posterior MAE", lower_is_better=True),
+    "posterior_rmse": Metric("posterior RMSE", lower_is_better=True),
+}
+
+
+def describe(metric: str) -> Metric:
+    return METRICS.get(metric) or OTHER_METRICS[metric]

@@ -1,0 +1,134 @@
+"""Tests of two models that were scored on the same folds, replicates or rows of one data set."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from scipy import special
+
+from augbayes.evaluation.metrics import describe
+from augbayes.evaluation.significance import LEVEL, Pair, Row, all_pairs, differences, family
+
+# The sign test of more folds than this has a p-value too small to matter.
+_MOST_SIGNS = 50
+
+
+def paired_tests(
+    scores: Mapping[str, np.ndarray],
+    metric: str,
+    *,
+    pairs: Sequence[Pair] | None = None,
+    folds: int | None = None,
+    rope: float | None = None,
+    fold_rows: float | None = None,
+) -> list[Row]:
+    """Rows for `significance.as_table`: a against b for each pair, with Holm's correction over the pairs.
+
+    `scores` holds a value per replicate, or per fold in order of repeat. Independent replicates get
+    `paired-t`. With `folds`, the folds in one repeat, come `corrected-t`, `5x2cv-f` for that design, and
+    `bayesian-t` if there is a `rope`. `fold_rows` is the size of a fold, where known. Folds in which a
+    model has no score are left out; fewer than two folds give no rows.
+    """
+    pairs = all_pairs(scores) if pairs is None else pairs
+    if not pairs:
+        return []
+    a, b = (np.array([np.ravel(scores[pair[side]]) for pair in pairs], dtype=np.float64) for side in (0, 1))
+    known = np.isfinite(a + b).all(axis=0)
+    gaps = differences(a[:, known], b[:, known])
+    n = gaps.shape[1]
+    if n < 2:
+        return []
+    mean, spread = gaps.mean(axis=1), _spread(gaps, fold_rows)
+    rows = family(pairs, metric, "paired-t", **_plain_t(gaps, spread))
+    if folds is None:
+        return rows
+    # Nadeau and Bengio: overlapping training sets add the ratio of test rows to training rows.
+    error = spread * np.sqrt(1 / n + 1 / (folds - 1))
+    corrected = _t(mean, error, n - 1)
+    rows += family(pairs, metric, "corrected-t", **corrected)
+    if folds == 2 and n == len(known) == 10:
+        rows += family(pairs, metric, "5x2cv-f", difference=mean, **_combined_f(gaps, spread))
+    if rope is not None:
+        gain = -mean if describe(metric).lower_is_better else mean
+        rows += family(pairs, metric, "bayesian-t", **corrected | _posterior(gain, error, n - 1, rope))
+    return rows
+
+
+def mcnemar_tests(pairs: Sequence[Pair], only_a: np.ndarray, only_b: np.ndarray, rows: int) -> list[Row]:
+    """The exact test on the numbers of rows that only a, and only b, got right."""
+    fewer, both = np.minimum(only_a, only_b), only_a + only_b
+    return family(
+        pairs,
+        "accuracy",
+        "mcnemar",
+        difference=(only_a - only_b) / rows,
+        statistic=fewer.astype(np.float64),
+        p_value=np.minimum(1.0, 2 * special.bdtr(fewer, both, 0.5)),
+        wins=only_a,
+        ties=rows - both,
+        losses=only_b,
+    )
+
+
+def _spread(gaps: np.ndarray, fold_rows: float | None) -> np.ndarray:
+    """The standard deviation of each pair's differences.
+
+    The same difference in every fold is luck or coarse scores, not certainty. It gets the spread that
+    sampling so many rows would give or, without their number, the one at which t equals the sign test.
+    """
+    n, size = gaps.shape[1], np.abs(gaps[:, 0])
+    if fold_rows is None:
+        assumed = size * np.sqrt(n) / -special.stdtrit(n - 1, 0.5 ** min(n, _MOST_SIGNS))
+    else:
+        assumed = np.sqrt(size / fold_rows)
+    return np.where(_varies(gaps), gaps.std(axis=1, ddof=1), assumed)
+
+
+def _varies(gaps: np.ndarray) -> np.ndarray:
+    return np.ptp(gaps, axis=1) > 1e-9 * np.abs(gaps).max(axis=1)
+
+
+def _plain_t(gaps: np.ndarray, spread: np.ndarray) -> Row:
+    from statsmodels.stats.weightstats import DescrStatsW
+
+    n, varies = gaps.shape[1], _varies(gaps)
+    columns = _t(gaps.mean(axis=1), spread / np.sqrt(n), n - 1)
+    if varies.any():
+        sample = DescrStatsW(gaps[varies].T)
+        columns["statistic"][varies], columns["p_value"][varies], _ = sample.ttest_mean()
+    return columns
+
+
+def _t(mean: np.ndarray, error: np.ndarray, df: int) -> Row:
+    statistic = np.divide(mean, error, out=np.zeros_like(mean), where=error > 0)
+    margin = error * special.stdtrit(df, 1 - LEVEL / 2)
+    return {
+        "difference": mean,
+        "low": mean - margin,
+        "high": mean + margin,
+        "statistic": statistic,
+        "df": df,
+        "p_value": 2 * special.stdtr(df, -np.abs(statistic)),
+    }
+
+
+def _combined_f(gaps: np.ndarray, spread: np.ndarray) -> Row:
+    """Alpaydin's test, with 10 and 5 degrees of freedom."""
+    within = gaps.reshape(-1, 5, 2).var(axis=2, ddof=1).mean(axis=1)
+    within = np.where(within > (1e-9 * spread) ** 2, within, spread**2)
+    statistic = np.divide((gaps**2).mean(axis=1), within, out=np.zeros_like(within), where=within > 0)
+    return {"statistic": statistic, "p_value": special.fdtrc(10, 5, statistic)}
+
+
+def _posterior(gain: np.ndarray, error: np.ndarray, df: int, rope: float) -> Row:
+    """Corani and Benavoli's correlated t-test. `p_value` is the chance that the leader is not clearly ahead."""
+    a_better, b_better = (
+        special.stdtr(df, np.divide(lead - rope, error, out=np.full_like(gain, -np.inf), where=error > 0))
+        for lead in (gain, -gain)
+    )
+    return {
+        "a_better": a_better,
+        "equivalent": np.maximum(0.0, 1 - a_better - b_better),
+        "b_better": b_better,
+        "p_value": 1 - np.maximum(a_better, b_better),
+        "p_holm": np.nan,
+    }

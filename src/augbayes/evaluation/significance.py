@@ -1,0 +1,54 @@
+"""What all tests share: the rows of the `tests` table, and Holm's correction."""
+
+from collections.abc import Iterable, Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+LEVEL = 0.05
+Pair = tuple[str, str]
+Row = dict[str, Any]
+
+_ORDER = (
+    *("a", "b", "metric", "test", "difference", "low", "high", "statistic", "df", "p_value", "p_holm"),
+    *("a_better", "equivalent", "b_better", "wins", "ties", "losses"),
+)
+_ALWAYS = ("a", "b", "metric", "test", "difference", "statistic", "p_value", "p_holm")
+
+
+def all_pairs(models: Iterable[str]) -> list[Pair]:
+    """Each model against those named before it."""
+    return [(later, earlier) for earlier, later in combinations(models, 2)]
+
+
+def differences(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """a - b to twelve digits of the scores, so that rounding error neither makes nor breaks a tie."""
+    scale = max(np.abs(a).max(initial=0), np.abs(b).max(initial=0)) or 1.0
+    return np.round(np.subtract(a, b, dtype=np.float64), 12 - int(np.ceil(np.log10(scale)))) + 0.0
+
+
+def holm(p_values: Sequence[float] | np.ndarray) -> np.ndarray:
+    # statsmodels' version collects garbage on every call, which takes longer than a whole comparison.
+    order = np.argsort(p_values)
+    stepped = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))
+    return np.minimum(stepped, 1.0)[np.argsort(order)]
+
+
+def family(pairs: Sequence[Pair], metric: str, test: str, **columns: Any) -> list[Row]:
+    """One test's row for each pair, from a value or an array per column, corrected as one family."""
+    columns.setdefault("p_holm", holm(columns["p_value"]))
+    values = {name: value if np.ndim(value) else [value] * len(pairs) for name, value in columns.items()}
+    return [
+        {"a": a, "b": b, "metric": metric, "test": test} | {name: value[i] for name, value in values.items()}
+        for i, (a, b) in enumerate(pairs)
+    ]
+
+
+def as_table(rows: Sequence[Row]) -> pd.DataFrame:
+    """The `tests` table. Columns that the caller added, such as `dataset`, come first."""
+    present = dict.fromkeys([*(name for row in rows for name in row), *_ALWAYS])
+    names = [name for name in present if name not in _ORDER] + [name for name in _ORDER if name in present]
+    table = pd.DataFrame({name: [row.get(name, np.nan) for row in rows] for name in names})
+    return table.astype(dict.fromkeys(("wins", "ties", "losses"), "Int64")) if "wins" in present else table

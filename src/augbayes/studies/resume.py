@@ -1,0 +1,121 @@
+"""Keep each finished task of a study on disk, so that an interrupted study goes on where it stopped.
+
+A task's tables are one zip file: `about.json` and a Parquet file per table. Reading it runs no code.
+"""
+
+import hashlib
+import io
+import json
+import shutil
+import zipfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pandas as pd
+
+from augbayes import __version__
+from augbayes.base.errors import AugbayesError, listed, notify
+from augbayes.base.files import replacing
+from augbayes.base.workers import Workers, run_tasks
+
+T = TypeVar("T")
+Tables = dict[str, pd.DataFrame]
+
+FORMAT = 1
+_FOLDER = "unfinished-study"
+
+
+@contextmanager
+def resuming(out: Path | None) -> Iterator[Path | None]:
+    """Yield the store inside an output folder. It is removed once the block, which writes the report, ends."""
+    store = None if out is None else Path(out) / _FOLDER
+    yield store
+    if store is not None and store.is_dir():
+        shutil.rmtree(store)
+
+
+def run_resumable(
+    function: Callable[[T], Tables],
+    tasks: Mapping[str, T],
+    workers: Workers,
+    description: str,
+    *,
+    store: Path | None,
+    settings: Mapping[str, Any],
+    fingerprint: Callable[[T], str] | None = None,
+) -> dict[str, Tables]:
+    """Each named task's tables, read from the store where an interrupted run left them.
+
+    `settings` is all that the results depend on, apart from a task's own data, which `fingerprint` digests.
+    """
+    if store is None:
+        return dict(zip(tasks, run_tasks(function, list(tasks.values()), workers, description), strict=True))
+    settings = json.loads(json.dumps({"version": __version__, **settings}, default=str))
+    digests = {name: fingerprint(task) if fingerprint else "" for name, task in tasks.items()}
+    done = _finished(store, settings, digests)
+    if done:
+        notify(f"Resuming: {len(done)} of {len(tasks)} parts of this study were already finished.")
+    waiting = [name for name in tasks if name not in done]
+    results = run_tasks(function, [tasks[name] for name in waiting], workers, description)
+    for name, tables in zip(waiting, results, strict=True):
+        about = {"format": FORMAT, "name": name, "settings": settings, "data": digests[name]}
+        _write(store / f"{hashlib.sha256(ascii(name).encode()).hexdigest()[:16]}.zip", about, tables)
+        done[name] = tables
+    return {name: done[name] for name in tasks}
+
+
+def digest(*frames: pd.DataFrame) -> str:
+    """Changes with any value, name or type in the frames."""
+    hashed = hashlib.sha256()
+    for frame in frames:
+        levels = [getattr(dtype, "categories", pd.Index([])).tolist() for dtype in frame.dtypes]
+        hashed.update(
+            ascii((list(frame.columns), list(map(str, frame.dtypes)), levels, frame.attrs)).encode()
+        )
+        hashed.update(pd.util.hash_pandas_object(frame, index=False).to_numpy().tobytes())
+    return hashed.hexdigest()
+
+
+def _finished(store: Path, settings: Mapping[str, Any], digests: Mapping[str, str]) -> dict[str, Tables]:
+    afresh = f"delete {store} to start afresh"
+    done = {}
+    for path in sorted(store.glob("[!.]*.zip")):
+        try:
+            name, stored, data, tables = _read(path)
+        except (zipfile.BadZipFile, KeyError, TypeError, ValueError):
+            raise AugbayesError(f"{path.name} is damaged or from another version; {afresh}.") from None
+        if changed := [key for key in {**stored, **settings} if stored.get(key) != settings.get(key)]:
+            was, now = stored.get(changed[0]), settings.get(changed[0])
+            raise AugbayesError(
+                f"An unfinished study here has other settings ({changed[0]} was {was}, and is now {now}). "
+                f"Use those, choose another --out, or {afresh}."
+            )
+        if name in digests:
+            if data != digests[name]:
+                raise AugbayesError(
+                    f"The data of {listed([name])} changed since the unfinished study here used it. "
+                    f"Choose another --out, or {afresh}."
+                )
+            done[name] = tables
+    return done
+
+
+def _write(path: Path, about: Mapping[str, Any], tables: Tables) -> None:
+    with replacing(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
+        archive.writestr("about.json", json.dumps({**about, "tables": list(tables)}))
+        for position, table in enumerate(tables.values()):
+            archive.writestr(f"{position}.parquet", table.to_parquet(index=False))
+
+
+def _read(path: Path) -> tuple[str, dict[str, Any], str, Tables]:
+    with zipfile.ZipFile(path) as archive:
+        about = json.loads(archive.read("about.json"))
+        if about["format"] != FORMAT:
+            raise ValueError(about["format"])
+        tables = {
+            name: pd.read_parquet(io.BytesIO(archive.read(f"{position}.parquet")))
+            for position, name in enumerate(about["tables"])
+        }
+    return about["name"], dict(about["settings"]), about["data"], tables
