@@ -38,12 +38,12 @@ def load_dataset(name: str) -> tuple[pd.DataFrame, pd.Series]:
         raise unknown("bundled data set", name, bundled_names())
     entry = _listing()["sets"][found]
     path = next((shipped("data") / "sets").glob(f"{found}.csv*"))
-    frame = pd.read_csv(path, dtype="category", keep_default_na=False, na_values=[""])
-    y = frame.pop(CLASS_COLUMN)
+    frame = pd.read_csv(path, dtype=str, keep_default_na=False, na_values=[""])
+    y = frame.pop(CLASS_COLUMN).astype("category")
     if "classes" in entry:
         y = y.cat.reorder_categories(entry["classes"])
     numeric = list(frame.columns if entry.get("numeric") == "all" else entry.get("numeric", ()))
-    X = frame.astype(dict.fromkeys(numeric, float))
+    X = frame.astype({column: float if column in numeric else "category" for column in frame})
     X.attrs["numeric"] = numeric
     return X, y
 
