@@ -20,7 +20,7 @@ def _writable_folder(folder: Path | None) -> Path | None:
             tempfile.TemporaryFile(dir=nearest).close()
         except OSError as error:
             raise AugbayesError(
-                f"Cannot write in {str(folder)!r}: {error.strerror}. Give --out a folder that you can write to."
+                f"Cannot write in {str(folder)!r}: {error.strerror}. Give --out another folder."
             ) from None
     return folder
 
