@@ -1,0 +1,32 @@
+# What the Python side calls. Its data stay here between calls.
+
+held <- new.env()
+
+# `codes` is a list of integer vectors that count from 1; the columns are named v0, v1 and so on.
+hold_sample <- function(codes, sizes, weights = NULL) {
+  as_factor <- function(column, size) structure(column, levels = as.character(seq_len(size)), class = "factor")
+  held$data <- list2DF(setNames(Map(as_factor, codes, sizes), paste0("v", seq_along(codes) - 1)))
+  held$weights <- weights
+  NULL
+}
+
+# Call a function. With `columns`, it also gets that many columns of the held data, and their weights.
+# Errors and warnings come back as text, because R would otherwise print them during some later call.
+answer <- function(.name, ..., columns = NULL) {
+  warnings <- character()
+  keep_warning <- function(condition) {
+    warnings <<- union(warnings, conditionMessage(condition))
+    invokeRestart("muffleWarning")
+  }
+  run <- function() {
+    called <- match.fun(.name)
+    if (is.null(columns)) return(called(...))
+    data <- held$data[seq_len(columns)]
+    if (is.null(held$weights)) called(data, ...) else called(data, ..., weights = held$weights)
+  }
+  outcome <- tryCatch(
+    list(value = withCallingHandlers(run(), warning = keep_warning), error = character()),
+    error = function(condition) list(value = NULL, error = conditionMessage(condition))
+  )
+  c(outcome, list(warnings = warnings))
+}

@@ -1,0 +1,23 @@
+# Network scores: natural logs, higher is better.
+
+# The score of each column given its parents in `arcs`, from bnlearn::score.
+# `type` is loglik, k2, bde, aic or bic; `iss` is the imaginary sample size of bde.
+node_scores <- function(data, arcs, type = "bic", iss = 1, weights = NULL) {
+  require_complete(data)
+  scores <- setNames(numeric(ncol(data)), names(data))
+  nodes <- varying_columns(data)
+  if (length(nodes) == 0) return(scores)
+  network <- as_network(nodes, arcs_among(arcs, nodes))
+  settings <- score_settings(type, iss, weights)
+  by_node <- do.call(bnlearn::score, c(list(network, quote(data[nodes]), by.node = TRUE, type = settings$name),
+                                       settings$arguments))
+  scores[nodes] <- by_node[nodes]
+  scores
+}
+
+# The name and extra arguments by which bnlearn knows a score.
+score_settings <- function(type, iss, weights) {
+  if (is.null(weights)) return(list(name = type, arguments = if (type == "bde") list(iss = iss)))
+  weighted <- function(node, parents, data, args) weighted_node_score(data, weights, node, parents, type, iss)
+  list(name = "custom-score", arguments = list(fun = weighted, args = list()))
+}

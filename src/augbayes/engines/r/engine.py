@@ -1,0 +1,107 @@
+"""The engine's four primitives, answered by bnlearn."""
+
+from collections.abc import Iterable, Sequence
+from math import inf, prod
+
+import numpy as np
+
+from augbayes.base.errors import notify
+from augbayes.core.counts import Counts
+from augbayes.core.graph import Parents, arcs_of, parents_of
+from augbayes.core.network import SparseTable, Table
+from augbayes.core.scores import Score
+from augbayes.core.search import Search
+from augbayes.core.smoothing import Smoothing, estimate_tables
+from augbayes.engines.r.capacity import check_families, check_search, check_tree
+from augbayes.engines.r.locate import require_installation
+from augbayes.engines.r.session import shared_session
+from augbayes.engines.r.transfer import call_on, r_name, variable_of
+
+
+class BnlearnEngine:
+    """Holds no state, so it pickles; each process starts its own R on first use."""
+
+    name = "bnlearn"
+
+    def __init__(self) -> None:
+        require_installation()
+
+    def versions(self) -> dict[str, str]:
+        with shared_session() as session:
+            return dict(session.versions)
+
+    def tree(self, counts: Counts, root: int) -> Parents:
+        check_tree(counts.sizes)
+        features = len(counts.sizes) - 1
+        arcs = call_on(counts.sample, "tree_arcs", target=r_name(features), root=r_name(root))
+        return _parents(arcs, features)
+
+    def climb(self, counts: Counts, search: Search, nodes: int) -> Parents:
+        counts = counts.missing_as_level()
+        check_search(counts, search, nodes)
+        arcs = call_on(
+            counts.sample,
+            "search_arcs",
+            nodes,
+            score=search.score.method,
+            iss=float(search.score.iss),
+            tabu=int(search.tabu),
+            whitelist=_names(search.whitelist),
+            blacklist=_names(search.blacklist),
+            max_parents=inf if search.max_parents is None else int(search.max_parents),
+        )
+        return _parents(arcs, nodes)
+
+    def estimate(
+        self, counts: Counts, families: Sequence[tuple[int, tuple[int, ...]]], smoothing: Smoothing
+    ) -> list[Table | SparseTable]:
+        if smoothing.method == "hierarchical":
+            notify("bnlearn has no hierarchical smoothing, so the native engine computes the tables, not R.")
+            return estimate_tables(counts, families, smoothing)
+        check_families(counts.sizes, families)
+        # R's first index runs fastest, so with the parents reversed its layout is ours.
+        cells = call_on(
+            counts.sample,
+            "fit_tables",
+            families=tuple([r_name(v) for v in (child, *parents[::-1])] for child, parents in families),
+            smoothing=smoothing.method,
+            strength=float(smoothing.strength),
+        )
+        tables: list[Table | SparseTable] = []
+        start = 0
+        for child, parents in families:
+            shape = [counts.sizes[variable] for variable in (*parents, child)]
+            probabilities = np.array(cells[start : start + prod(shape)]).reshape(shape)
+            tables.append(Table(child, tuple(parents), probabilities))
+            start += probabilities.size
+        return tables
+
+    def score(self, counts: Counts, parents: Parents, score: Score) -> np.ndarray:
+        counts = counts.missing_as_level()
+        check_families(counts.sizes, enumerate(parents))
+        by_node = call_on(
+            counts.sample, "node_scores", arcs=_names(arcs_of(parents)), type=score.method, iss=float(score.iss)
+        )
+        return np.array(by_node[: len(parents)])
+
+    def own_posteriors(self, counts: Counts, model: str, iss: float) -> tuple[Parents, np.ndarray]:
+        """The feature tree and the class probabilities of bnlearn's own "nb" or "tan", on its training rows.
+
+        This is for checking ours. The rows must be complete, and every variable needs two levels.
+        """
+        features = len(counts.sizes) - 1
+        if model == "tan":
+            check_tree(counts.sizes)
+        arcs, cells = call_on(counts.sample, "classify", target=r_name(features), model=model, iss=float(iss))
+        return _parents(arcs, features), np.array(cells).reshape(-1, counts.sizes[-1])
+
+
+def _names(arcs: Iterable[tuple[int, int]]) -> list[str]:
+    return [r_name(variable) for arc in arcs for variable in arc]
+
+
+def _parents(matrix: list[str], nodes: int) -> Parents:
+    """From R's two-column matrix, which arrives as all the tails and then all the heads."""
+    ends = [variable_of(name) for name in matrix]
+    half = len(ends) // 2
+    return parents_of(sorted(zip(ends[:half], ends[half:], strict=True)), nodes)

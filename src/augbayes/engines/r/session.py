@@ -1,0 +1,135 @@
+"""One running R worker, and the calls made to it."""
+
+import atexit
+import os
+import pickle
+import re
+import signal
+import subprocess
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any, cast
+
+from augbayes.base.errors import notify
+from augbayes.base.files import shipped
+from augbayes.engines.r.errors import RCrashError, RError, RUnavailableError
+from augbayes.engines.r.locate import Installation, require_installation
+
+# Levels are fixed before rows are split into folds, so unused ones are normal.
+_HARMLESS = re.compile("levels that are not observed")
+
+
+class Session:
+    """Not for two threads at once; `shared_session` takes turns.
+
+    In arguments, a list is a character vector, an `array` a numeric one, and a tuple an R list.
+    """
+
+    def __init__(self, installation: Installation) -> None:
+        # What R holds at present, for the caller to record.
+        self.holding: Any = None
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        script, r_source = Path(__file__).with_name("worker.py"), shipped("r") / "augbayes.R"
+        try:
+            self._process = subprocess.Popen(
+                [installation.python, "-P", script, r_source],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self._log,
+                env=installation.environment(),
+            )
+            self._requests = cast(IO[bytes], self._process.stdin)
+            self._replies = cast(IO[bytes], self._process.stdout)
+            self.versions = dict(zip(("R", "bnlearn"), self.call("versions"), strict=True))
+        except (OSError, RError) as error:
+            self._log.close()
+            raise RUnavailableError(f"R does not start. Run `augbayes install-r`. The cause: {error}") from error
+
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    @property
+    def running(self) -> bool:
+        return self._process.poll() is None
+
+    def call(self, function: str, /, **arguments: Any) -> Any:
+        try:
+            pickle.dump((function, arguments), self._requests, protocol=5)
+            self._requests.flush()
+            value, error, warnings = pickle.load(self._replies)
+        except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+            raise self._crash() from None
+        except BaseException:
+            # Ctrl-C or a time limit: the reply would never be read, and R cannot be asked to stop.
+            self.stop()
+            raise
+        for warning in warnings:
+            if not _HARMLESS.search(warning):
+                notify(f"R warns: {_readable(warning)}")
+        if error is not None:
+            raise RError(f"R stopped with an error: {_readable(error)}")
+        return value
+
+    def stop(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        self.close_files()
+
+    def close_files(self) -> None:
+        for file in (self._requests, self._replies, self._log):
+            with suppress(BrokenPipeError):
+                file.close()
+
+    def _crash(self) -> RCrashError:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(timeout=1)
+        status = self._process.returncode or 0
+        self._log.seek(0)
+        last_words = self._log.read().decode(errors="replace").strip().rpartition("\n")[2]
+        self.stop()
+        cause = signal.strsignal(-status) if status < 0 else last_words or f"exit status {status}"
+        return RCrashError(f"The R process ended ({cause}). The next call starts a new one.")
+
+
+def _readable(message: str) -> str:
+    """One line, with the columns' names in R (v0, v1, ...) turned into positions."""
+    return re.sub(r"\bv(\d+)\b", lambda name: f"number {int(name[1]) + 1}", " ".join(message.split()))
+
+
+_turn = threading.RLock()
+_shared: Session | None = None
+
+
+@contextmanager
+def shared_session() -> Iterator[Session]:
+    """This process's worker, started on demand, for the calling thread alone until the block ends."""
+    global _shared
+    with _turn:
+        if _shared is None or not _shared.running:
+            _stop_shared()
+            _shared = Session(require_installation())
+        yield _shared
+
+
+@atexit.register
+def _stop_shared() -> None:
+    global _shared
+    if _shared is not None:
+        _shared.stop()
+        _shared = None
+
+
+def _leave_to_parent() -> None:
+    """A forked child must neither talk to its parent's worker nor keep its pipe open."""
+    global _shared, _turn
+    if _shared is not None:
+        _shared.close_files()
+    _shared, _turn = None, threading.RLock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_leave_to_parent)

@@ -1,0 +1,67 @@
+"""Put a sample into R, once for all the calls that use it."""
+
+import weakref
+from array import array
+from typing import Any
+
+import numpy as np
+
+from augbayes.base.errors import notify
+from augbayes.data.sample import Sample
+from augbayes.engines.r.session import Session, shared_session
+
+_R_MISSING = np.iinfo(np.int32).min
+# Whole weights become repeated rows while the table stays under this many cells (400 MB in R).
+_REPEATED_CELLS = 100_000_000
+
+
+def r_name(variable: int) -> str:
+    """Users' names never reach R, where brackets, colons and some locales break them."""
+    return f"v{variable}"
+
+
+def variable_of(name: str) -> int:
+    return int(name[1:])
+
+
+def call_on(sample: Sample, function: str, columns: int | None = None, /, **arguments: Any) -> Any:
+    """Call a function of `r/` on the first `columns` variables of the sample, or on all of them."""
+    if sample.weights is not None and not _repeatable(sample):
+        notify(
+            "bnlearn has no row weights, and these are too large or not whole numbers, so rows cannot be "
+            "repeated. Our own R code computes the weighted scores, tree and tables; bnlearn only searches."
+        )
+    with shared_session() as session:
+        if session.holding is None or session.holding() is not sample:
+            _send(session, sample)
+        return session.call(function, columns=columns or len(sample.sizes), **arguments)
+
+
+def _repeatable(sample: Sample) -> bool:
+    weights = np.asarray(sample.weights)
+    most_rows = max(_REPEATED_CELLS // len(sample.sizes), sample.rows)
+    return bool(np.all(weights == np.rint(weights)) and 0 < weights.sum() <= most_rows)
+
+
+def _send(session: Session, sample: Sample) -> None:
+    columns, weights = sample.columns, sample.weights
+    if weights is not None and _repeatable(sample):
+        times = weights.astype(np.int64)
+        columns, weights = tuple(np.repeat(column, times) for column in columns), None
+    session.holding = None
+    session.call(
+        "hold_sample",
+        codes=tuple(map(_factor_codes, columns, sample.sizes)),
+        sizes=array("i", sample.sizes),
+        weights=None if weights is None else array("d", weights.astype(np.float64).tobytes()),
+    )
+    session.holding = weakref.ref(sample)
+
+
+def _factor_codes(column: np.ndarray, size: int) -> array:
+    # bnlearn's C code indexes its tables with these unchecked.
+    if column.min() < -1 or column.max() >= size:
+        raise IndexError(f"A code lies outside the {size} levels of its variable.")
+    codes = np.add(column, 1, dtype=np.int32)
+    codes[codes == 0] = _R_MISSING
+    return array("i", codes.tobytes())
