@@ -4,9 +4,10 @@ Nodes go in layers, with every arc pointing to a later layer. An arc holds a pla
 layer that it crosses, which is what keeps it clear of the nodes. Lengths are in points.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from math import ceil
 
 import networkx as nx
 import numpy as np
@@ -14,22 +15,41 @@ from scipy.optimize import isotonic_regression
 
 Arc = tuple[int, int]
 
+# Every route ends in a straight run of at least this length.
+ARROW_ROOM = 7.0
 _SWEEPS = 12
 _NODE_GAP = 7.0
 _LAYER_GAP = 22.0
 _PART_GAP = 14.0
 # The gap between two layers grows with the furthest that an arc must move sideways in it.
 _GAP_PER_SHIFT = 0.16
+_ARC_GAP = 4.0
+# A long thin network, such as the TAN of a sequence, may snake back and forth in strips of layers.
+_LAYERS_PER_STRIP = 6
+_FOLDING_COST = 1.5
 
 
 @dataclass(frozen=True)
 class Layout:
-    """x runs right and y down. A route's points pair up into straight runs, which curves then join."""
+    """x runs right and y down. A route is a start point, then three points for each cubic Bézier curve."""
 
     centres: dict[int, np.ndarray]
     routes: dict[Arc, np.ndarray]
     size: np.ndarray
-    flow: int  # The axis along which the arcs point.
+
+    def moved(self, shift: np.ndarray) -> "Layout":
+        centres = {node: centre + shift for node, centre in self.centres.items()}
+        return Layout(centres, {arc: route + shift for arc, route in self.routes.items()}, self.size)
+
+
+@dataclass(frozen=True)
+class _Spot:
+    """A place's centre, half the depth of its layer, and which way the arcs run there (1 or -1)."""
+
+    across: float
+    along: float
+    reach: float
+    heading: int
 
 
 def lay_out(boxes: np.ndarray, arcs: Sequence[Arc], room: tuple[float, float]) -> Layout:
@@ -40,10 +60,15 @@ def lay_out(boxes: np.ndarray, arcs: Sequence[Arc], room: tuple[float, float]) -
     groups = sorted(nx.weakly_connected_components(graph), key=lambda group: (-len(group), min(group)))
     layered = [_Layers(sorted(group), [arc for arc in arcs if arc[0] in group]) for group in groups]
     candidates = []
-    for flow in (1, 0):
-        parts = [layers.placed(boxes, flow) for layers in layered]
-        candidates += [_packed(parts, room[0] * stretch, flow) for stretch in (1, 1.3, 1.7, 2.5, 4)]
-    return min(candidates, key=lambda layout: max(1.0, *(layout.size / room)))
+    for downward in (True, False):
+        for strips in range(1, 2 + len(layered[0].layers) // _LAYERS_PER_STRIP):
+            depth = max(_LAYERS_PER_STRIP, ceil(len(layered[0].layers) / strips))
+            parts = [layers.placed(boxes, downward, depth) for layers in layered]
+            for stretch in (1, 1.3, 1.7, 2.5, 4):
+                layout = _packed(parts, room[0] * stretch)
+                shrinkage = max(1.0, *(layout.size / room))
+                candidates.append((shrinkage * (_FOLDING_COST if strips > 1 else 1), layout))
+    return min(candidates, key=lambda candidate: candidate[0])[1]
 
 
 class _Layers:
@@ -87,48 +112,64 @@ class _Layers:
         total = 0
         for upper, lower in pairwise(self.layers):
             rank = _ranks(lower)
-            ends = np.array([end for place in upper for end in sorted(map(rank.get, self.links.succ[place]))])
+            ends = np.array([end for place in upper for end in sorted(rank[p] for p in self.links[place])])
             total += int(np.triu(ends[:, None] > ends).sum())
         return total
 
-    def placed(self, boxes: np.ndarray, flow: int) -> Layout:
+    def placed(self, boxes: np.ndarray, downward: bool, strip_depth: int) -> Layout:
         """Points are worked out as (across, along) the flow, then turned into (x, y)."""
-        turn = [0, 1] if flow == 1 else [1, 0]
+        turn = [0, 1] if downward else [1, 0]
         size = {p: np.zeros(2) if isinstance(p, tuple) else boxes[p][turn] for p in self.links}
-        across = self._spread({place: extent[0] for place, extent in size.items()})
-        along: dict[Hashable, float] = {}
-        band: dict[Hashable, tuple[float, float]] = {}
-        end = 0.0
-        for layer in self.layers:
-            shifts = [abs(across[a] - across[b]) for b in layer for a in self.links.pred[b]]
-            start = end + _LAYER_GAP + _GAP_PER_SHIFT * max(shifts) if shifts else 0.0
-            end = start + max(size[place][1] for place in layer)
-            along |= dict.fromkeys(layer, (start + end) / 2)
-            band |= dict.fromkeys(layer, (start, end))
+        spots = self._spots(size, strip_depth)
 
-        def port(node: int, other: Hashable, others: Sequence[Hashable]) -> float:
+        def port(node: int, other: Hashable, others: Iterable[Hashable]) -> float:
             # Arcs meet a node side by side, so that their arrowheads stay apart.
-            rank = sorted(others, key=across.__getitem__).index(other) - (len(others) - 1) / 2
-            return across[node] + rank * min(7.0, 0.75 * size[node][0] / len(others))
+            order = sorted(others, key=lambda place: spots[place].across * spots[place].heading)
+            step = min(7.0, 0.75 * size[node][0] / len(order)) * spots[node].heading
+            return spots[node].across + step * (order.index(other) - (len(order) - 1) / 2)
 
         routes = {}
         for (parent, child), path in self.paths.items():
-            leaves = port(parent, path[1], list(self.links.succ[parent]))
-            enters = port(child, path[-2], list(self.links.pred[child]))
-            points = [(leaves, along[parent] + size[parent][1] / 2), (leaves, band[parent][1])]
-            points += [(across[place], edge) for place in path[1:-1] for edge in band[place]]
-            points += [(enters, band[child][0]), (enters, along[child] - size[child][1] / 2)]
-            routes[parent, child] = np.array(points)[:, turn]
-        centres = {p: np.array([across[p], along[p]])[turn] for p in self.links if isinstance(p, int)}
-        breadth = max(across[place] + size[place][0] / 2 for place in self.links)
-        return Layout(centres, routes, np.array([breadth, end])[turn], flow)
+            across = [spots[place].across for place in path]
+            across[0] = port(parent, path[1], self.links.succ[parent])
+            across[-1] = port(child, path[-2], self.links.pred[child])
+            route = _route([spots[place] for place in path], across, size[parent][1], size[child][1])
+            routes[parent, child] = route[:, turn]
+        centres = {p: np.array([at.across, at.along])[turn] for p, at in spots.items() if isinstance(p, int)}
+        corners = [centre + side * boxes[node] for node, centre in centres.items() for side in (-0.5, 0.5)]
+        points = np.vstack([*corners, *routes.values()])
+        return Layout(centres, routes, np.ptp(points, axis=0)).moved(-points.min(axis=0))
+
+    def _spots(self, size: dict[Hashable, np.ndarray], strip_depth: int) -> dict[Hashable, _Spot]:
+        """Every second strip is turned about, so that arcs pass from one to the next without crossing."""
+        across = self._spread({place: extent[0] for place, extent in size.items()})
+        spots = {}
+        side, edge, heading = 0.0, 0.0, 1
+        for first in range(0, len(self.layers), strip_depth):
+            strip = self.layers[first : first + strip_depth]
+            ends = [
+                heading * across[p] + half * size[p][0] for row in strip for p in row for half in (-0.5, 0.5)
+            ]
+            offset = side - min(ends)
+            for layer in strip:
+                if layer is not strip[0]:
+                    shift = max(abs(across[a] - across[b]) for b in layer for a in self.links.pred[b])
+                    edge += heading * (_LAYER_GAP + _GAP_PER_SHIFT * shift)
+                reach = max(size[place][1] for place in layer) / 2
+                for place in layer:
+                    spots[place] = _Spot(
+                        offset + heading * across[place], edge + heading * reach, reach, heading
+                    )
+                edge += heading * 2 * reach
+            side, heading = offset + max(ends) + _PART_GAP, -heading
+        return spots
 
     def _spread(self, breadth: dict[Hashable, float]) -> dict[Hashable, float]:
         """Move each place towards its neighbours, as far as its layer's order and spacing allow."""
         across: dict[Hashable, float] = {}
         tightest = []
         for layer in self.layers:
-            room = np.array([breadth[place] + _NODE_GAP for place in layer])
+            room = np.array([breadth[place] + (_NODE_GAP if breadth[place] else _ARC_GAP) for place in layer])
             tightest.append(room.cumsum() - room / 2 - room.sum() / 2)
             across.update(zip(layer, tightest[-1], strict=True))
         neighbours = {place: list(nx.all_neighbors(self.links, place)) or [place] for place in self.links}
@@ -143,8 +184,26 @@ class _Layers:
                 slack = isotonic_regression(wanted - offsets, weights=pulls).x
                 slack = slack.clip(-limit - offsets[0], limit - offsets[-1])
                 across.update(zip(layer, offsets + slack, strict=True))
-        least = min(across[place] - breadth[place] / 2 for place in across)
-        return {place: position - least for place, position in across.items()}
+        return across
+
+
+def _route(spots: Sequence[_Spot], across: Sequence[float], first: float, last: float) -> np.ndarray:
+    """Straight through each layer and curved between them, from a box `first` deep to one `last` deep."""
+    runs = [[at.along - at.heading * at.reach, at.along + at.heading * at.reach] for at in spots]
+    runs[0][0] = spots[0].along + spots[0].heading * first / 2
+    runs[-1][1] = spots[-1].along - spots[-1].heading * last / 2
+    runs[-1][0] -= spots[-1].heading * ARROW_ROOM
+    points = [(across[0], runs[0][0])]
+    for step, (start, end) in enumerate(runs):
+        if step:
+            (was_across, was_along), heading = points[-1], spots[step - 1].heading
+            if heading == spots[step].heading:
+                bend = (was_along + start) / 2
+            else:
+                bend = start + heading * (_PART_GAP + _GAP_PER_SHIFT * abs(across[step] - was_across))
+            points += [(was_across, bend), (across[step], bend), (across[step], start)]
+        points += [(across[step], start), (across[step], end), (across[step], end)]
+    return np.array(points)
 
 
 def _depths(graph: nx.DiGraph) -> dict[int, int]:
@@ -160,7 +219,7 @@ def _ranks(layer: Sequence[Hashable]) -> dict[Hashable, float]:
     return {place: (position + 0.5) / len(layer) for position, place in enumerate(layer)}
 
 
-def _packed(parts: Sequence[Layout], width: float, flow: int) -> Layout:
+def _packed(parts: Sequence[Layout], width: float) -> Layout:
     """The parts in centred rows, each no wider than `width` or the widest part."""
     width = max(width, *(part.size[0] for part in parts))
 
@@ -173,13 +232,15 @@ def _packed(parts: Sequence[Layout], width: float, flow: int) -> Layout:
             rows.append([])
         rows[-1].append(part)
     widest = max(map(length, rows))
-    centres, routes, top = {}, {}, 0.0
+    centres: dict[int, np.ndarray] = {}
+    routes: dict[Arc, np.ndarray] = {}
+    top = 0.0
     for row in rows:
         left = (widest - length(row)) / 2
         for part in row:
-            corner = np.array([left, top])
-            centres |= {node: centre + corner for node, centre in part.centres.items()}
-            routes |= {arc: route + corner for arc, route in part.routes.items()}
+            moved = part.moved(np.array([left, top]))
+            centres |= moved.centres
+            routes |= moved.routes
             left += part.size[0] + _PART_GAP
         top += max(part.size[1] for part in row) + _PART_GAP
-    return Layout(centres, routes, np.array([widest, top - _PART_GAP]), flow)
+    return Layout(centres, routes, np.array([widest, top - _PART_GAP]))

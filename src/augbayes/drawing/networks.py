@@ -14,7 +14,7 @@ from matplotlib.path import Path
 from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 
-from augbayes.drawing.layout import Arc, Layout, lay_out
+from augbayes.drawing.layout import ARROW_ROOM, Arc, Layout, lay_out
 from augbayes.drawing.style import BLUE, FULL_WIDTH, INK, MUTED, PAPER, new_figure, shortened, styled
 
 # Lengths are in points at full size, and shrink together when the axes are too small.
@@ -22,7 +22,6 @@ _FONT_SIZE = 9.0
 _NODE_HEIGHT = 17.0
 _MARGIN = 4.0
 _CLASS_GAP = 34.0
-_HEAD = 5.5
 _THINNEST, _PLAIN, _THICKEST = 0.4, 1.0, 4.0
 
 
@@ -68,7 +67,7 @@ def draw_network(
     all. A class that is a parent of every other node stands on top, with its arcs faint. `widths` has a
     number for each arc, in any unit: the largest is drawn thickest.
     """
-    room = axes.bbox.size * 72 / axes.figure.dpi
+    room = np.array(axes.bbox.size) * 72 / axes.figure.dpi
     with styled():
         _paint(axes, _scene(nodes, arcs, target, widths, (room[0], room[1])), room)
 
@@ -115,10 +114,9 @@ def _box_width(label: str) -> float:
 def _under_class(features: Layout, box: np.ndarray) -> Layout:
     width = max(features.size[0], box[0])
     shift = np.array([(width - features.size[0]) / 2, box[1] + _CLASS_GAP])
-    centres = {node: centre + shift for node, centre in features.centres.items()}
-    centres[len(centres)] = np.array([width / 2, box[1] / 2])
-    routes = {arc: route + shift for arc, route in features.routes.items()}
-    return Layout(centres, routes, np.array([width, features.size[1] + shift[1]]), features.flow)
+    moved = features.moved(shift)
+    centres = moved.centres | {len(moved.centres): np.array([width / 2, box[1] / 2])}
+    return Layout(centres, moved.routes, np.array([width, features.size[1] + shift[1]]))
 
 
 def _paint(axes: Axes, scene: _Scene, room: np.ndarray) -> None:
@@ -131,15 +129,16 @@ def _paint(axes: Axes, scene: _Scene, room: np.ndarray) -> None:
     line_scale = float(np.sqrt(min(room / shown)))
     faint = max(0.13, min(0.45, 2 / len(scene.labels)))
     for (parent, child), thickness in scene.thickness.items():
+        head = min(ARROW_ROOM, 5 + thickness)
         if (parent, child) in layout.routes:
             ink: dict[str, Any] = {"color": MUTED, "zorder": 2}
-            line, tip = _curve(layout.routes[parent, child], layout.flow, _HEAD + thickness)
+            line, tip = _curve(layout.routes[parent, child], head)
         else:
             ink = {"color": BLUE, "alpha": faint, "zorder": 1}
-            line, tip = _ray(scene, parent, child, _HEAD + thickness)
+            line, tip = _ray(scene, parent, child, head)
         axes.add_artist(PathPatch(line, fill=False, linewidth=thickness * line_scale, **ink))
         base = np.asarray(line.vertices)[-1]
-        wing = 0.42 * (tip - base)[::-1] * (1, -1)
+        wing = (1.8 + 0.7 * thickness) / head * (tip - base)[::-1] * (1, -1)
         axes.add_artist(Polygon([tip, base + wing, base - wing], linewidth=0, **ink))
     for node, centre in layout.centres.items():
         face, edge, letters = (BLUE, BLUE, "white") if node == scene.target else (PAPER, MUTED, INK)
@@ -147,25 +146,17 @@ def _paint(axes: Axes, scene: _Scene, room: np.ndarray) -> None:
         outline = FancyBboxPatch(tuple(centre - box / 2), box[0], box[1], "round,pad=0,rounding_size=5")
         outline.set(facecolor=face, edgecolor=edge, linewidth=0.7 * line_scale, zorder=3)
         axes.add_artist(outline)
-        label = _Label(
-            *centre, scene.labels[node], color=letters, ha="center", va="center_baseline", zorder=4
-        )
-        label.set_in_layout(False)
+        label = _Label(centre[0], centre[1], scene.labels[node], ha="center", va="center_baseline")
+        label.set(color=letters, zorder=4, in_layout=False)
         axes.add_artist(label)
 
 
-def _curve(route: np.ndarray, flow: int, head: float) -> tuple[Path, np.ndarray]:
+def _curve(route: np.ndarray, head: float) -> tuple[Path, np.ndarray]:
     """The line along a route, stopping `head` short of the end, and the tip of its arrowhead."""
-    forward = np.eye(2)[flow]
-    points = route.copy()
-    points[-1, flow] -= head
-    points[-2, flow] = min(points[-2, flow], points[-1, flow])
-    vertices, codes = [points[0], points[1]], [Path.MOVETO, Path.LINETO]
-    for start, end, onward in zip(points[1:-1:2], points[2::2], points[3::2], strict=True):
-        pull = forward * (end - start) / 2
-        vertices += [start + pull, end - pull, end, onward]
-        codes += [Path.CURVE4] * 3 + [Path.LINETO]
-    return Path(vertices, codes), route[-1]
+    points, tip = route.copy(), route[-1]
+    last_run = tip - route[-4]
+    points[-2:] = tip - head * last_run / np.linalg.norm(last_run)
+    return Path(points, [Path.MOVETO] + [Path.CURVE4] * (len(points) - 1)), tip
 
 
 def _ray(scene: _Scene, parent: int, child: int, head: float) -> tuple[Path, np.ndarray]:

@@ -47,7 +47,7 @@ def print_grid(grid: Grid) -> None:
         _say(console, grid.caption, "italic")
     header, rows, figures, starts = grid.header, grid.rows, grid.holds_figures, grid.group_starts
     columns = [[_printable(row[i].text) for row in rows] for i in range(len(header))]
-    spans = [_span(_printable(name), *both) for name, *both in zip(header, columns, figures, strict=True)]
+    spans = [_span(_printable(name), columns[i], figures[i]) for i, name in enumerate(header)]
     for number, part in enumerate(_parts([least for least, _ in spans], grid.keys, console.width)):
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
         widths = _widths([spans[i] for i in part], console.width)
