@@ -12,6 +12,7 @@ import typer
 from augbayes import __version__
 from augbayes.base.errors import AugbayesError, AugbayesWarning
 from augbayes.cli.output import tell
+from augbayes.cli.r import doctor, install_r
 
 app = typer.Typer(
     add_completion=False,
@@ -24,6 +25,8 @@ reproduce = typer.Typer(no_args_is_help=True, help="Reproduce a published study,
 
 # Commands, in the order in which --help lists them.
 app.add_typer(reproduce, name="reproduce")
+app.command("install-r")(install_r)
+app.command("doctor")(doctor)
 
 
 def _show_version(wanted: bool) -> None:
