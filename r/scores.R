@@ -8,7 +8,7 @@ node_scores <- function(data, arcs, type = "bic", iss = 1, weights = NULL) {
   nodes <- varying_columns(data)
   if (length(nodes) == 0) return(scores)
   network <- as_network(nodes, arcs_among(arcs, nodes))
-  settings <- score_settings(type, iss, weights)
+  settings <- score_settings(data, type, iss, weights)
   by_node <- do.call(bnlearn::score, c(list(network, quote(data[nodes]), by.node = TRUE, type = settings$name),
                                        settings$arguments))
   scores[nodes] <- by_node[nodes]
@@ -16,8 +16,8 @@ node_scores <- function(data, arcs, type = "bic", iss = 1, weights = NULL) {
 }
 
 # The name and extra arguments by which bnlearn knows a score.
-score_settings <- function(type, iss, weights) {
+score_settings <- function(rows, type, iss, weights) {
   if (is.null(weights)) return(list(name = type, arguments = if (type == "bde") list(iss = iss)))
-  weighted <- function(node, parents, data, args) weighted_node_score(data, weights, node, parents, type, iss)
+  weighted <- function(node, parents, data, args) weighted_node_score(rows, weights, node, parents, type, iss)
   list(name = "custom-score", arguments = list(fun = weighted, args = list()))
 }

@@ -4,14 +4,29 @@
 search_arcs <- function(data, score = "bic", iss = 1, tabu = 0, whitelist = NULL, blacklist = NULL,
                         max_parents = Inf, weights = NULL) {
   require_complete(data)
-  nodes <- varying_columns(data)
-  if (length(nodes) < 2 || max_parents == 0) return(as_arcs(whitelist))
-  listed <- function(arcs) if (nrow(arcs_among(arcs, nodes)) > 0) arcs_among(arcs, nodes)
-  settings <- score_settings(score, iss, weights)
-  arguments <- c(list(quote(data[nodes]), score = settings$name, whitelist = listed(whitelist),
-                      blacklist = listed(blacklist), maxp = max_parents), settings$arguments)
-  network <- if (tabu > 0) do.call(bnlearn::tabu, c(arguments, tabu = tabu)) else do.call(bnlearn::hc, arguments)
-  unique(rbind(bnlearn::arcs(network), as_arcs(whitelist)))
+  whitelist <- as_arcs(whitelist)
+  blacklist <- as_arcs(blacklist)
+  varying <- varying_columns(data)
+  if (length(varying) < 2) return(whitelist)
+
+  nodes <- intersect(names(data), c(varying, whitelist))
+  constant <- setdiff(nodes, varying)
+  if (length(constant) > 0) {
+    warning("a whitelisted column has one level, which bnlearn cannot score, so it searched with our R scores",
+            call. = FALSE)
+    if (is.null(weights)) weights <- rep(1, nrow(data))
+    touching <- as_arcs(expand.grid(constant, nodes))
+    blacklist <- rbind(blacklist, touching, touching[, 2:1])
+  }
+  blacklist <- unique(arcs_among(blacklist[blacklist[, "from"] != blacklist[, "to"], , drop = FALSE], nodes))
+  if (max_parents >= length(nodes)) max_parents <- Inf
+
+  settings <- score_settings(data, score, iss, weights)
+  arguments <- c(list(quote(padded(data[nodes])), score = settings$name, maxp = max_parents,
+                      whitelist = if (nrow(whitelist) > 0) unique(whitelist),
+                      blacklist = if (nrow(blacklist) > 0) blacklist), settings$arguments)
+  if (tabu == 0) return(bnlearn::arcs(do.call(bnlearn::hc, arguments)))
+  bnlearn::arcs(do.call(bnlearn::tabu, c(arguments, tabu = tabu)))
 }
 
 # bnlearn::naive.bayes: an arc from the class to every feature.

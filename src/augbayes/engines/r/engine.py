@@ -8,10 +8,10 @@ import numpy as np
 from augbayes.base.errors import notify
 from augbayes.core.counts import Counts
 from augbayes.core.graph import Parents, arcs_of, parents_of
-from augbayes.core.network import SparseTable, Table
+from augbayes.core.network import AnyTable, Table
 from augbayes.core.scores import Score
 from augbayes.core.search import Search
-from augbayes.core.smoothing import Smoothing, estimate_tables
+from augbayes.core.smoothing import Family, Smoothing, estimate_tables
 from augbayes.engines.r.capacity import check_families, check_search, check_tree
 from augbayes.engines.r.locate import require_installation
 from augbayes.engines.r.session import shared_session
@@ -52,10 +52,8 @@ class BnlearnEngine:
         )
         return _parents(arcs, nodes)
 
-    def estimate(
-        self, counts: Counts, families: Sequence[tuple[int, tuple[int, ...]]], smoothing: Smoothing
-    ) -> list[Table | SparseTable]:
-        if smoothing.method == "hierarchical":
+    def estimate(self, counts: Counts, families: Sequence[Family], smoothing: Smoothing) -> list[AnyTable]:
+        if smoothing.backs_off:
             notify("bnlearn has no hierarchical smoothing, so the native engine computes the tables, not R.")
             return estimate_tables(counts, families, smoothing)
         check_families(counts.sizes, families)
@@ -67,7 +65,7 @@ class BnlearnEngine:
             smoothing=smoothing.method,
             strength=float(smoothing.strength),
         )
-        tables: list[Table | SparseTable] = []
+        tables: list[AnyTable] = []
         start = 0
         for child, parents in families:
             shape = [counts.sizes[variable] for variable in (*parents, child)]
@@ -80,9 +78,14 @@ class BnlearnEngine:
         counts = counts.missing_as_level()
         check_families(counts.sizes, enumerate(parents))
         by_node = call_on(
-            counts.sample, "node_scores", arcs=_names(arcs_of(parents)), type=score.method, iss=float(score.iss)
+            counts.sample,
+            "node_scores",
+            len(parents),
+            arcs=_names(arcs_of(parents)),
+            type=score.method,
+            iss=float(score.iss),
         )
-        return np.array(by_node[: len(parents)])
+        return np.array(by_node)
 
     def own_posteriors(self, counts: Counts, model: str, iss: float) -> tuple[Parents, np.ndarray]:
         """The feature tree and the class probabilities of bnlearn's own "nb" or "tan", on its training rows.
@@ -104,4 +107,4 @@ def _parents(matrix: list[str], nodes: int) -> Parents:
     """From R's two-column matrix, which arrives as all the tails and then all the heads."""
     ends = [variable_of(name) for name in matrix]
     half = len(ends) // 2
-    return parents_of(sorted(zip(ends[:half], ends[half:], strict=True)), nodes)
+    return parents_of(zip(ends[:half], ends[half:], strict=True), nodes)

@@ -46,7 +46,9 @@ class Session:
             self.versions = dict(zip(("R", "bnlearn"), self.call("versions"), strict=True))
         except (OSError, RError) as error:
             self._log.close()
-            raise RUnavailableError(f"R does not start. Run `augbayes install-r`. The cause: {error}") from error
+            raise RUnavailableError(
+                f"R does not start. Run `augbayes install-r`. The cause: {error}"
+            ) from error
 
     @property
     def pid(self) -> int:
