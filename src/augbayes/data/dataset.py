@@ -1,0 +1,146 @@
+"""DATA on the command line: a table split into features and a class, with how each column was read."""
+
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from pathlib import Path
+
+import pandas as pd
+
+from augbayes.base import limits
+from augbayes.base.errors import AugbayesError, listed, notify
+from augbayes.data.catalogue import CLASS_COLUMN, bundled_name, bundled_names, load_dataset
+from augbayes.data.columns import FEW_VALUES, is_nominal
+from augbayes.data.formats.cells import Cells
+from augbayes.data.formats.choice import is_openml, name_and_ending
+from augbayes.data.options import Reading
+from augbayes.data.reading import all_cells, chosen_kinds, find_column, tell_notes, typed_frame
+from augbayes.data.screening import reason_to_leave_out
+from augbayes.data.values import Kind, holds_numbers, read_values
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """`columns` has a row for each column of the source: column, role, type, levels, missing and note."""
+
+    name: str
+    X: pd.DataFrame
+    y: pd.Series
+    columns: pd.DataFrame
+
+
+def open_dataset(source: str, reading: Reading) -> Dataset:
+    """`source` is a path, a bundled set's name or openml:ID. A file of that name comes before a bundled set."""
+    path = Path(source).expanduser()
+    if is_openml(source):
+        name, cells = source.lower(), all_cells(source, reading)
+    elif not path.is_file() and (bundled := bundled_name(source)):
+        name, cells = bundled, _bundled_cells(bundled)
+        reading = replace(reading, target=reading.target or CLASS_COLUMN)
+    elif not path.exists():
+        nearest = get_close_matches(str(source).lower(), bundled_names(), n=1)
+        hint = f"Did you mean {nearest[0]!r}?" if nearest else "Check the path, or see `augbayes datasets`."
+        raise AugbayesError(f"There is no file or bundled data set {str(source)!r}. {hint}")
+    else:
+        name, cells = name_and_ending(path)[0], all_cells(path, reading)
+    return _split(name, cells, reading)
+
+
+def _bundled_cells(name: str) -> Cells:
+    X, y = load_dataset(name)
+    return Cells(name, X.assign(**{CLASS_COLUMN: y}), typed=True)
+
+
+def _split(name: str, cells: Cells, reading: Reading) -> Dataset:
+    kinds = chosen_kinds(cells.frame.columns, reading)
+    target = _target(cells, reading, kinds)
+    y = _classes(cells, target, kinds.pop(target), reading)
+    # Rows with no class go first, so that a footnote in one cannot change a column's type.
+    labelled = replace(cells, frame=cells.frame.loc[y.index]) if len(y) < len(cells.frame) else cells
+    frame, notes = typed_frame(labelled, kinds, reading.na)
+    numeric, frame.attrs = set(frame.attrs["numeric"]), {}
+
+    reasons = {
+        column: reason_to_leave_out(column, frame[column]) for column in frame if kinds[column] is None
+    }
+    left_out = {column: reason for column, reason in reasons.items() if reason}
+    tell_notes(cells.source, left_out)
+    X = frame.drop(columns=list(left_out)).reset_index(drop=True)
+    if X.columns.empty:
+        raise AugbayesError(
+            f"{cells.source} has no feature beside the class {target!r}. Check --separator and --drop."
+        )
+
+    notes |= left_out | {
+        column: "dropped" for column in cells.frame if column not in kinds and column != target
+    }
+    described = [
+        _described(column, y, "class", False, "")
+        if column == target
+        else _described(column, X.get(column), "feature", column in numeric, notes.get(column, ""))
+        for column in cells.frame
+    ]
+    X.attrs["numeric"] = [column for column in X if column in numeric]
+    columns = pd.DataFrame(described).astype({"levels": "Int64", "missing": "Int64"})
+    return Dataset(name, X, y.reset_index(drop=True), columns)
+
+
+def _target(cells: Cells, reading: Reading, kinds: dict[str, Kind]) -> str:
+    if reading.target is not None:
+        target = find_column(reading.target, cells.frame.columns)
+        if target not in kinds:
+            raise AugbayesError(f"{target!r} is the class, so it cannot be dropped. Take it out of --drop.")
+        return target
+    if not kinds:
+        raise AugbayesError(f"Every column of {cells.source} is dropped. Name fewer in --drop.")
+    *_, target = kinds
+    notify(f"{cells.source}: took the last column, {target!r}, as the class. For another, give --target.")
+    return target
+
+
+def _classes(cells: Cells, target: str, kind: Kind, reading: Reading) -> pd.Series:
+    """The class of each row that has one."""
+    read = read_values(cells, target, "categorical" if kind == "categorical" else None, reading.na)
+    tell_notes(cells.source, {target: read.note} if read.note else {})
+    y = read.series.dropna().rename(target)
+    y.attrs = {}
+    what, distinct = f"The class {target!r} of {cells.source}", y.astype("str").nunique()
+    if distinct < 2:
+        held = f"only the value {listed(y[:1])}" if distinct else "no values"
+        raise AugbayesError(f"{what} has {held}. Give a --target with two or more.")
+    whole = holds_numbers(y) and bool((y % 1 == 0).all())
+    measured = kind != "categorical" and (distinct > len(y) / 2 or (holds_numbers(y) and not whole))
+    if distinct > limits.CLASSES or (distinct > FEW_VALUES and measured):
+        raise AugbayesError(
+            f"{what} has {distinct:,} different values in {len(y):,} rows. Give a --target that holds classes."
+        )
+    if absent := len(cells.frame) - len(y):
+        notify(f"{cells.source}: left out {absent:,} row{'s' * (absent > 1)} with no class.")
+    if isinstance(y.dtype, pd.CategoricalDtype):
+        return y.cat.remove_unused_categories()
+    if y.dtype.kind == "b":
+        return y.astype(bool)
+    return y.astype("int64") if whole else y.astype("str").astype("category")
+
+
+def _described(
+    column: str, series: pd.Series | None, role: str, numeric: bool, note: str
+) -> dict[str, object]:
+    if series is None:
+        return {
+            "column": column,
+            "role": "left out",
+            "type": "",
+            "levels": None,
+            "missing": None,
+            "note": note,
+        }
+    nominal = role == "class" or (not numeric and is_nominal(series))
+    declared = isinstance(series.dtype, pd.CategoricalDtype)
+    return {
+        "column": column,
+        "role": role,
+        "type": "nominal" if nominal else "numeric",
+        "levels": len(series.cat.categories) if declared else series.nunique() if nominal else None,
+        "missing": int(series.isna().sum()),
+        "note": note,
+    }

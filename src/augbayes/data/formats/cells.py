@@ -1,0 +1,157 @@
+"""What every reader gives, and where a table starts in a grid of text."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from augbayes.base import limits
+from augbayes.base.errors import AugbayesError, listed, notify
+from augbayes.data.numerals import decimal_mark, parse_numbers
+from augbayes.data.options import Reading
+
+MISSING = ("", "?")
+SAMPLE_ROWS = 1_000
+UNNAMED = "unnamed"
+_SAMPLE_CELLS = 50_000
+_MOST_TITLE_ROWS = 50
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Rows as the file holds them, indexed by their position from 0.
+
+    A `typed` file declares its columns' types. In the others every cell is text, never null, and `decimal` is
+    the mark of their numbers, or None if the first rows do not settle it.
+    """
+
+    source: str
+    frame: pd.DataFrame
+    typed: bool = False
+    decimal: str | None = "."
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The data begin at `rows[start]`. `header` is the row before them, or empty if there is none."""
+
+    start: int
+    header: Sequence[str]
+    names: Sequence[str]
+    decimal: str | None
+
+
+def find_layout(
+    source: str, rows: Sequence[Sequence[str]], reading: Reading, *, expect_header: bool, expect_point: bool
+) -> Layout:
+    """Find the title, the header and the decimal mark from the first rows."""
+    rows = [[cell.strip() for cell in row] for row in rows]
+    filled = [position for position, row in enumerate(rows) if any(row)]
+    if not filled:
+        raise AugbayesError(f"{source} is empty. Give a table with a row for each case.")
+    width = usual_width([rows[position] for position in filled])
+    first = _below_title(source, rows, filled, width, expect_header and reading.header is not False)
+    top = rows[first]
+    below = [row for row in rows[first + 1 :] if len(row) == width and any(row) and row != top]
+    body = np.array(below[: max(_SAMPLE_CELLS // width, 10)], dtype=object).reshape(-1, width)
+    texts = pd.Series(body.ravel(), dtype="str")
+    decimal = reading.decimal or _likely_decimal(source, texts, expect_point)
+
+    if reading.names and len(reading.names) != width:
+        raise AugbayesError(
+            f"{source} has {width} columns, but --names gives {len(reading.names)}. Name each."
+        )
+    header = reading.header
+    if header is None:
+        header = len(top) != width or _is_header(source, top, body, expect_header and not reading.names)
+    if not header:
+        return Layout(first, (), reading.names or [f"V{i + 1}" for i in range(width)], decimal)
+    names = list(top)
+    if len(names) == width - 1 and any(body[:, -1]):
+        names.insert(0, "")  # R writes no name above its row names.
+    elif not any(names[width:]) and not any(body[:, len(names) :].ravel()):
+        names = (names + [""] * width)[:width]
+    return Layout(first + 1, top, reading.names or names, decimal)
+
+
+def usual_width(rows: Sequence[Sequence[str]]) -> int:
+    """The commonest number of cells, counting cells, so that a long title cannot outvote a short table."""
+    seen = Counter(len(row) for row in rows)
+    return max(seen, key=lambda width: (seen[width] * min(width, 3), width))
+
+
+def checked_names(source: str, names: Sequence[object]) -> list[str]:
+    if len(names) > limits.COLUMNS:
+        raise AugbayesError(f"{source} has {len(names):,} columns. Keep at most {limits.COLUMNS:,}.")
+    checked = [str(name).strip() or f"{UNNAMED}_{position + 1}" for position, name in enumerate(names)]
+    if repeated := [name for name, times in Counter(checked).items() if times > 1]:
+        raise AugbayesError(
+            f"{source} has more than one column named {listed(repeated)}. Rename them, or give --names."
+        )
+    return checked
+
+
+def without_repeated_header(source: str, frame: pd.DataFrame, header: Sequence[str]) -> pd.DataFrame:
+    """Files that were joined end to end repeat their header."""
+    if len(header) < 2:
+        return frame
+    repeats = frame
+    for position, name in enumerate(header[: frame.shape[1]]):
+        repeats = repeats[repeats.iloc[:, position].str.strip(" \t\ufeff") == name]
+        if repeats.empty:
+            return frame
+    notify(f"{source}: skipped rows that repeat the header.")
+    return frame.drop(index=repeats.index)
+
+
+def _below_title(source: str, rows: list[list[str]], filled: list[int], width: int, header: bool) -> int:
+    def cells_in(position: int) -> int:
+        return sum(map(bool, rows[position]))
+
+    used = max(cells_in(position) for position in filled[:_MOST_TITLE_ROWS])
+
+    def is_title(position: int) -> bool:
+        if len(rows[position]) != width:
+            return len(rows[position]) < width - 1 or cells_in(position) == 1 < used
+        return header and 2 * cells_in(position) <= used
+
+    first = next((position for position in filled if not is_title(position)), filled[0])
+    if first > filled[0]:
+        title = " ".join(filter(None, rows[filled[0]]))[:40]
+        notify(f"{source}: skipped the text above the table, which starts {title!r}.")
+    return first
+
+
+def _likely_decimal(source: str, texts: pd.Series, expect_point: bool) -> str | None:
+    mark = decimal_mark(texts)
+    if mark == "," and expect_point:
+        notify(f"{source}: read the comma as the decimal mark. If it is not, give --decimal '.'.")
+    if mark is None and expect_point and not texts.str.fullmatch(r"\D?\d+,\d{3}\D{0,2}").any():
+        return "."
+    return mark
+
+
+def _is_header(source: str, top: list[str], body: np.ndarray, expected: bool) -> bool:
+    """A header has words above numbers, and names that do not come again as values."""
+    texts = pd.Series([*top, *body.ravel()], dtype="str")
+    is_number = ~(np.isnan(parse_numbers(texts, ".")) & np.isnan(parse_numbers(texts, ",")))
+    is_number, is_missing = (np.reshape(mask, (-1, len(top))) for mask in (is_number, texts.isin(MISSING)))
+    numeric = (is_number | is_missing)[1:].all(axis=0) & is_number[1:].any(axis=0)
+    comes_again = (body == np.array(top, dtype=object)).any(axis=0)
+    is_word = ~(is_number | is_missing)[0]
+    if not expected:
+        found = bool(is_word.all() and numeric.any())
+        if found:
+            notify(f"{source}: took the first row as the header. If it is data, give --no-header.")
+        return found
+    counts_columns = top in ([str(start + i) for i in range(len(top))] for start in (0, 1))
+    if (is_word & numeric).any() or counts_columns or not len(body):
+        return True
+    like_data = comes_again | (is_number[0] & numeric) | is_missing[0]
+    if like_data.all():
+        notify(f"{source}: the first row looks like data, so columns are V1, V2, ... If not, give --header.")
+    elif like_data.mean() > 0.5:
+        notify(f"{source}: took the first row as the header. If it is data, give --no-header.")
+    return not like_data.all()

@@ -1,0 +1,31 @@
+"""Parquet files, whose columns keep their stored types."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet
+
+from augbayes.data.formats.cells import Cells, checked_names
+
+_BLOCK_ROWS = 100_000
+
+
+def read_parquet(path: Path) -> Iterator[Cells]:
+    """Blocks of rows, of which there is at least one."""
+    with pyarrow.parquet.ParquetFile(path) as file:
+        stored = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
+        names = checked_names(path.name, stored)
+        if not file.metadata.num_rows:
+            yield Cells(path.name, pd.DataFrame(columns=names), typed=True)
+        done = 0
+        for batch in file.iter_batches(_BLOCK_ROWS, columns=stored):
+            plain = pa.table([_plain(column) for column in batch.columns], names=names)
+            frame = plain.to_pandas(date_as_object=False, types_mapper={pa.bool_(): pd.BooleanDtype()}.get)
+            frame.index = pd.RangeIndex(done, done := done + len(frame))
+            yield Cells(path.name, frame, typed=True)
+
+
+def _plain(column: pa.Array) -> pa.Array:
+    return column.cast(pa.float64()) if pa.types.is_decimal(column.type) else column

@@ -1,0 +1,191 @@
+"""Read a table from a file: whole, or a block of rows at a time."""
+
+import os
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from augbayes.base.errors import AugbayesError, listed, notify, unknown
+from augbayes.data.columns import Column
+from augbayes.data.formats.cells import UNNAMED, Cells
+from augbayes.data.formats.choice import read_cells
+from augbayes.data.options import Reading
+from augbayes.data.values import Kind, read_values
+
+ALL = "all"
+
+
+def read_table(
+    path: str | os.PathLike[str],
+    *,
+    numeric: str | Sequence[str] = (),
+    categorical: str | Sequence[str] = (),
+    drop: str | Sequence[str] = (),
+    na: str | Sequence[str] = (),
+    header: bool | None = None,
+    names: Sequence[str] = (),
+    separator: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+) -> pd.DataFrame:
+    """Read CSV, TSV, UCI's .data, ARFF, Excel, Parquet or "openml:ID". Text files may be gzipped.
+
+    Numbers become numbers and text becomes Categoricals. `?` and empty cells are missing, and `na` adds to
+    them. `numeric` and `categorical` set the type of the columns that they name, or of "all", and `drop`
+    leaves columns out. The separator, the decimal mark, the header and the sheet are found from the file
+    unless given; `names` names the columns. Text is UTF-8 unless `encoding` says otherwise.
+    """
+    reading = Reading(
+        numeric=_texts(numeric),
+        categorical=_texts(categorical),
+        drop=_texts(drop),
+        na=_texts(na),
+        header=header,
+        names=_texts(names),
+        separator=separator,
+        decimal=decimal,
+        encoding=encoding,
+        sheet=sheet,
+    )
+    cells = all_cells(path, reading)
+    kinds = chosen_kinds(cells.frame.columns, reading)
+    return typed_frame(cells, kinds, reading.na)[0].reset_index(drop=True)
+
+
+def read_chunks(path: str | os.PathLike[str], reading: Reading, rows: int = 100_000) -> Iterator[Cells]:
+    """Yield at most `rows` rows at a time, and at least once. Delimited text and Parquet are streamed.
+
+    Each chunk's `frame` holds the file's own cells, so 007 is still 007, and a row of empty cells is still a
+    row. `typed_columns` gives the values that a model takes.
+    """
+    for cells in read_cells(path, reading):
+        for start in range(0, max(len(cells.frame), 1), rows):
+            yield replace(cells, frame=cells.frame.iloc[start : start + rows])
+
+
+def typed_columns(cells: Cells, columns: Sequence[Column], na: Sequence[str] = ()) -> pd.DataFrame:
+    """A model's columns, found by name in a chunk and read as in training, whichever rows the chunk holds."""
+
+    def values_of(column: Column) -> pd.Series:
+        name = find_column(column.name, cells.frame.columns)
+        if column.levels is None:
+            return read_values(cells, name, "numeric", na).series
+        if all(type(level) in (int, float) for level in column.levels):
+            # Text among numbered levels is only a level that was never seen.
+            with suppress(AugbayesError):
+                return read_values(cells, name, "numeric", na).series
+        return read_values(cells, name, None if cells.typed else "categorical", na).series
+
+    return pd.DataFrame({column.name: values_of(column) for column in columns})
+
+
+def all_cells(path: str | os.PathLike[str], reading: Reading) -> Cells:
+    """The whole file, less the empty rows and the empty, unnamed columns that spreadsheets leave."""
+    blocks = list(read_cells(path, reading))
+    cells = blocks[0]
+    frame = _joined([block.frame for block in blocks]) if len(blocks) > 1 else cells.frame
+    if not cells.typed:
+        unnamed = [name for name in frame if name.startswith(f"{UNNAMED}_")]
+        frame = frame.drop(columns=[name for name in unnamed if _blank(frame[name]).all()])
+        frame = _without_empty_rows(cells.source, frame)
+    if frame.empty:
+        raise AugbayesError(f"{cells.source} has no rows of data. Give a table with a row for each case.")
+    return replace(cells, frame=frame)
+
+
+def find_column(typed: str, columns: Sequence[str]) -> str:
+    """The column that a user means: by its exact name, or else in any letter case."""
+    if typed in columns:
+        return typed
+    matches = [name for name in columns if _folded(name) == _folded(typed)]
+    if len(matches) > 1:
+        raise AugbayesError(f"{typed!r} could be the column {listed(matches)}. Type its exact name.")
+    if not matches:
+        raise unknown("column", typed, list(columns))
+    return matches[0]
+
+
+def chosen_kinds(columns: Sequence[str], reading: Reading) -> dict[str, Kind]:
+    """Each column that is not dropped, with the type that the user has set, if any."""
+    numeric, categorical, dropped = (
+        _find_columns(typed, columns) for typed in (reading.numeric, reading.categorical, reading.drop)
+    )
+    if both := numeric & categorical:
+        raise AugbayesError(f"{listed(sorted(both))} cannot be both --numeric and --categorical. Choose one.")
+    if ALL in dropped and ALL not in columns:
+        raise unknown("column", ALL, list(columns))
+    chosen: dict[str, Kind] = dict.fromkeys(numeric, "numeric")
+    chosen |= dict.fromkeys(categorical, "categorical")
+    rest = None if ALL in columns else chosen.get(ALL)
+    return {name: chosen.get(name, rest) for name in columns if name not in dropped}
+
+
+def typed_frame(
+    cells: Cells, kinds: dict[str, Kind], na: Sequence[str]
+) -> tuple[pd.DataFrame, dict[str, str]]:
+    """The columns in `kinds` as values, and each one's note, of which the user is told."""
+    declared = set(cells.frame.attrs.get("numeric", ()))
+    # pandas copies attrs into every column taken, which is slow for a wide table.
+    bare = replace(cells, frame=pd.DataFrame(cells.frame))
+    read = {name: read_values(bare, name, kind, na) for name, kind in kinds.items()}
+    frame = pd.DataFrame({name: values.series for name, values in read.items()}, copy=False)
+    frame.attrs["numeric"] = [
+        name for name, kind in kinds.items() if kind == "numeric" or (kind is None and name in declared)
+    ]
+    notes = {name: values.note for name, values in read.items() if values.note}
+    tell_notes(cells.source, notes)
+    return frame, notes
+
+
+def tell_notes(source: str, notes: dict[str, str]) -> None:
+    """One notice for all the columns that share a note."""
+    sharing = defaultdict(list)
+    for name, note in notes.items():
+        sharing[note].append(name)
+    for note, names in sharing.items():
+        notify(f"{source}, column{'s' * (len(names) > 1)} {listed(names)}: {note}.")
+
+
+def _texts(given: str | Iterable[object]) -> tuple[str, ...]:
+    return (
+        tuple(map(str, given))
+        if isinstance(given, Iterable) and not isinstance(given, str)
+        else (str(given),)
+    )
+
+
+def _folded(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+
+
+def _find_columns(typed: Sequence[str], columns: Sequence[str]) -> set[str]:
+    """Each text is one column's name or, failing that, a list with commas."""
+    whole = set(map(_folded, columns))
+    parts = [part for text in typed for part in ([text] if _folded(text) in whole else text.split(","))]
+    return {ALL if part == ALL and ALL not in whole else find_column(part, columns) for part in parts if part}
+
+
+def _joined(frames: list[pd.DataFrame]) -> pd.DataFrame:
+    joined = pd.concat(frames)
+    # Blocks of Parquet may list different levels, and joining those gives plain values.
+    return joined.astype(dict.fromkeys(frames[0].select_dtypes("category").columns, "category"))
+
+
+def _blank(texts: pd.Series) -> np.ndarray:
+    return (texts.str.strip() == "").to_numpy()
+
+
+def _without_empty_rows(source: str, frame: pd.DataFrame) -> pd.DataFrame:
+    empty = frame.index
+    for _, column in frame.items():
+        empty = empty[_blank(column if len(empty) == len(frame) else column.loc[empty])]
+        if empty.empty:
+            return frame
+    notify(f"{source}: skipped {len(empty):,} empty row{'s' * (len(empty) > 1)}.")
+    return frame.drop(index=empty)
