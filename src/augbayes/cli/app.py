@@ -11,6 +11,8 @@ import typer
 
 from augbayes import __version__
 from augbayes.base.errors import AugbayesError, AugbayesWarning
+from augbayes.cli.crosscheck import crosscheck
+from augbayes.cli.datasets import datasets
 from augbayes.cli.output import tell
 from augbayes.cli.r import doctor, install_r
 
@@ -25,6 +27,8 @@ reproduce = typer.Typer(no_args_is_help=True, help="Reproduce a published study,
 
 # Commands, in the order in which --help lists them.
 app.add_typer(reproduce, name="reproduce")
+app.command("crosscheck")(crosscheck)
+app.command("datasets")(datasets)
 app.command("install-r")(install_r)
 app.command("doctor")(doctor)
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from math import prod
 
-from augbayes.base.errors import AugbayesError
 from augbayes.core.counts import Counts
 from augbayes.core.search import Search
 from augbayes.engines.native import NativeEngine
+from augbayes.engines.r.errors import RCapacityError
 
 # Cells in one table, or in all the tables that a search tries for one node in one step.
 R_CELLS = 100_000_000
@@ -39,7 +39,7 @@ def check_search(counts: Counts, search: Search, nodes: int) -> None:
 
 def _check(cells: int) -> None:
     if cells > R_CELLS:
-        raise AugbayesError(
+        raise RCapacityError(
             f"bnlearn would need tables of more than {R_CELLS:,} cells. Drop the columns with many levels, "
             "allow fewer parents, or choose the native engine."
         )

@@ -7,6 +7,10 @@ class RUnavailableError(AugbayesError):
     """R, bnlearn or rpy2 is missing or does not start."""
 
 
+class RCapacityError(AugbayesError):
+    """The work was refused, because it would stall R."""
+
+
 class RError(AugbayesError):
     """R raised an error. The worker lives on."""
 

@@ -1,0 +1,32 @@
+"""augbayes crosscheck"""
+
+from typing import Annotated
+
+import typer
+
+from augbayes.cli.data_options import reads_data
+from augbayes.cli.options import Json, Out
+from augbayes.cli.output import emit
+from augbayes.data.options import Reading
+
+
+@reads_data
+def crosscheck(
+    data: Annotated[str, typer.Argument(metavar="DATA", help="A file, or the name of a bundled data set.")],
+    reading: Reading,
+    out: Out = None,
+    json: Json = False,
+) -> None:
+    """Check the native engine against bnlearn and pgmpy.
+
+    Compares searches, scores, tables and posteriors on your data, and exits with status 1 if they disagree.
+    pgmpy's known faults in K2 and BDeu are named, and do not count as disagreement.
+    """
+    from augbayes.data.dataset import open_dataset
+    from augbayes.studies.crosscheck import crosscheck as run_checks
+
+    dataset = open_dataset(data, reading)
+    study = run_checks({dataset.name: (dataset.X, dataset.y)})
+    emit(study, out, json)
+    if not study.tables["crosscheck"].passed.all():
+        raise typer.Exit(1)
