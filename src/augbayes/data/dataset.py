@@ -13,9 +13,9 @@ from augbayes.data.columns import FEW_VALUES, is_nominal
 from augbayes.data.formats.cells import Cells
 from augbayes.data.formats.choice import is_openml, name_and_ending
 from augbayes.data.options import Reading
-from augbayes.data.reading import all_cells, chosen_kinds, find_column, tell_notes, typed_frame
+from augbayes.data.reading import all_cells, as_frame, chosen_kinds, find_column, surely_numeric, tell_notes
 from augbayes.data.screening import reason_to_leave_out
-from augbayes.data.values import Kind, holds_numbers, read_values
+from augbayes.data.values import Kind, are_whole, holds_numbers, read_values
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Dataset:
 
 
 def open_dataset(source: str, reading: Reading) -> Dataset:
-    """`source` is a path, a bundled set's name or openml:ID. A file of that name comes before a bundled set."""
+    """`source` is a path, a bundled set's name or openml:ID. A file comes before a set of its name."""
     path = Path(source).expanduser()
     if is_openml(source):
         name, cells = source.lower(), all_cells(source, reading)
@@ -47,7 +47,7 @@ def open_dataset(source: str, reading: Reading) -> Dataset:
 
 def _bundled_cells(name: str) -> Cells:
     X, y = load_dataset(name)
-    return Cells(name, X.assign(**{CLASS_COLUMN: y}), typed=True)
+    return Cells(name, X.assign(**{CLASS_COLUMN: y}), typed=True, numeric=frozenset(X.attrs["numeric"]))
 
 
 def _split(name: str, cells: Cells, reading: Reading) -> Dataset:
@@ -56,32 +56,29 @@ def _split(name: str, cells: Cells, reading: Reading) -> Dataset:
     y = _classes(cells, target, kinds.pop(target), reading)
     # Rows with no class go first, so that a footnote in one cannot change a column's type.
     labelled = replace(cells, frame=cells.frame.loc[y.index]) if len(y) < len(cells.frame) else cells
-    frame, notes = typed_frame(labelled, kinds, reading.na)
-    numeric, frame.attrs = set(frame.attrs["numeric"]), {}
+    numeric = surely_numeric(cells, kinds)
 
-    reasons = {
-        column: reason_to_leave_out(column, frame[column]) for column in frame if kinds[column] is None
-    }
-    left_out = {column: reason for column, reason in reasons.items() if reason}
-    tell_notes(cells.source, left_out)
-    X = frame.drop(columns=list(left_out)).reset_index(drop=True)
-    if X.columns.empty:
-        raise AugbayesError(
-            f"{cells.source} has no feature beside the class {target!r}. Check --separator and --drop."
-        )
+    features, notes = {}, {}
+    for column, kind in kinds.items():
+        values = read_values(labelled, column, kind, reading.na)
+        reason = None if kind else reason_to_leave_out(column, values.series)
+        notes[column] = reason or values.note
+        if not reason:
+            features[column] = values.series
+    tell_notes(cells.source, notes)
+    if not features:
+        raise AugbayesError(f"{cells.source} has no feature beside {target!r}. Check --separator and --drop.")
 
-    notes |= left_out | {
-        column: "dropped" for column in cells.frame if column not in kinds and column != target
-    }
     described = [
         _described(column, y, "class", False, "")
         if column == target
-        else _described(column, X.get(column), "feature", column in numeric, notes.get(column, ""))
+        else _described(
+            column, features.get(column), "feature", column in numeric, notes.get(column, "dropped")
+        )
         for column in cells.frame
     ]
-    X.attrs["numeric"] = [column for column in X if column in numeric]
     columns = pd.DataFrame(described).astype({"levels": "Int64", "missing": "Int64"})
-    return Dataset(name, X, y.reset_index(drop=True), columns)
+    return Dataset(name, as_frame(features, numeric), y.reset_index(drop=True), columns)
 
 
 def _target(cells: Cells, reading: Reading, kinds: dict[str, Kind]) -> str:
@@ -100,18 +97,18 @@ def _target(cells: Cells, reading: Reading, kinds: dict[str, Kind]) -> str:
 def _classes(cells: Cells, target: str, kind: Kind, reading: Reading) -> pd.Series:
     """The class of each row that has one."""
     read = read_values(cells, target, "categorical" if kind == "categorical" else None, reading.na)
-    tell_notes(cells.source, {target: read.note} if read.note else {})
+    tell_notes(cells.source, {target: read.note})
     y = read.series.dropna().rename(target)
     y.attrs = {}
     what, distinct = f"The class {target!r} of {cells.source}", y.astype("str").nunique()
     if distinct < 2:
         held = f"only the value {listed(y[:1])}" if distinct else "no values"
         raise AugbayesError(f"{what} has {held}. Give a --target with two or more.")
-    whole = holds_numbers(y) and bool((y % 1 == 0).all())
+    whole = holds_numbers(y) and are_whole(y.to_numpy())
     measured = kind != "categorical" and (distinct > len(y) / 2 or (holds_numbers(y) and not whole))
     if distinct > limits.CLASSES or (distinct > FEW_VALUES and measured):
         raise AugbayesError(
-            f"{what} has {distinct:,} different values in {len(y):,} rows. Give a --target that holds classes."
+            f"{what} has {distinct:,} values in {len(y):,} rows. Give a --target that holds classes."
         )
     if absent := len(cells.frame) - len(y):
         notify(f"{cells.source}: left out {absent:,} row{'s' * (absent > 1)} with no class.")

@@ -1,40 +1,53 @@
 """Numbers as people write them: either decimal mark, grouped thousands, a currency sign or per cent."""
 
+from collections.abc import Iterable
+
 import numpy as np
-import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+Texts = pa.Array | Iterable[str | None]
 
 _GAP = "[ '’\u00a0\u202f]"
 _CURRENCY = "[$€£¥₹]"
-_PLAIN = r"[-+]?((\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|(?i:inf|infinity))"
+_PLAIN = r"^[-+]?((\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|(?i:inf|infinity))$"
 _OTHER_MARK = {".": ",", ",": "."}
 
 
-def parse_numbers(texts: pd.Series, decimal: str = ".") -> np.ndarray:
+def parse_numbers(texts: Texts, decimal: str = ".") -> np.ndarray:
     """Each text's value, or NaN where it is not a number with this decimal mark."""
+    texts = texts if isinstance(texts, pa.Array) else pa.array(texts, pa.large_string())
     values = _plain_numbers(texts) if decimal == "." else np.full(len(texts), np.nan)
-    rest = np.isnan(values)
-    if rest.any():
-        values[rest] = _dressed_numbers(texts[rest], decimal)
+    rest = np.flatnonzero(np.isnan(values))
+    rest = rest[matches(texts.take(rest), r"^[^A-Za-z]*\d|^-?(?i:inf)")]
+    if len(rest):
+        values[rest] = _dressed_numbers(texts.take(rest), decimal)
     return values
 
 
-def decimal_mark(texts: pd.Series) -> str | None:
+def decimal_mark(texts: Texts) -> str | None:
     """The mark that most of the numbers can only be read with. None if none tells, as 1,234 does not."""
-    with_point, with_comma = (~np.isnan(parse_numbers(texts, mark)) for mark in ".,")
-    lead = int(with_point.sum()) - int(with_comma.sum())
-    return None if lead == 0 else "." if lead > 0 else ","
+    with_point, with_comma = (np.isfinite(parse_numbers(texts, mark)).sum() for mark in ".,")
+    return None if with_point == with_comma else "." if with_point > with_comma else ","
 
 
-def _plain_numbers(texts: pd.Series) -> np.ndarray:
-    numbers = texts.where(texts.str.fullmatch(_PLAIN)).astype("float64[pyarrow]")
-    return numbers.to_numpy(dtype=float, na_value=np.nan, copy=True)
+def matches(texts: pa.Array, pattern: str) -> np.ndarray:
+    return pc.match_substring_regex(texts, pattern).fill_null(False).to_numpy(zero_copy_only=False)
 
 
-def _dressed_numbers(texts: pd.Series, decimal: str) -> np.ndarray:
+def _plain_numbers(texts: pa.Array) -> np.ndarray:
+    plain = matches(texts, _PLAIN)
+    values = np.full(len(texts), np.nan)
+    values[plain] = texts.filter(plain).cast(pa.float64()).to_numpy()
+    return values
+
+
+def _dressed_numbers(texts: pa.Array, decimal: str) -> np.ndarray:
     grouping = f"({_GAP}|[{_OTHER_MARK[decimal]}])"
-    bare = texts.str.replace("−", "-").str.replace(r"^\((.*)\)$", r"-\1", regex=True)
-    bare = bare.str.replace(rf"^([-+]?){_CURRENCY}{_GAP}?|{_GAP}?({_CURRENCY}|%)$", r"\1", regex=True)
-    grouped = bare.str.fullmatch(rf"[-+]?[1-9]\d{{0,2}}({grouping}\d{{3}})+([{decimal}]\d*)?")
-    bare = bare.mask(grouped, bare.str.replace(grouping, "", regex=True))
-    bare = bare.mask(bare.str.contains(_OTHER_MARK[decimal], regex=False)).str.replace(decimal, ".")
-    return _plain_numbers(bare) / np.where(texts.str.endswith("%"), 100, 1)
+    bare = pc.replace_substring_regex(texts, r"^\((.*)\)$|^−(.*)|(.*)-$", r"-\1\2\3")
+    bare = pc.replace_substring_regex(bare, rf"^([-+]?){_CURRENCY}{_GAP}?|{_GAP}?({_CURRENCY}|%)$", r"\1")
+    grouped = matches(bare, rf"^[-+]?[1-9]\d{{0,2}}({grouping}\d{{3}})+([{decimal}]\d*)?$")
+    bare = pc.if_else(grouped, pc.replace_substring_regex(bare, grouping, ""), bare)
+    values = _plain_numbers(pc.replace_substring(bare, decimal, "."))
+    values[matches(bare, f"[{_OTHER_MARK[decimal]}]")] = np.nan
+    return values / np.where(matches(texts, "%$"), 100, 1)

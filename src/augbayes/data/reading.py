@@ -18,6 +18,7 @@ from augbayes.data.options import Reading
 from augbayes.data.values import Kind, read_values
 
 ALL = "all"
+_TOTALS = ("total", "totals", "grand total", "sum")
 
 
 def read_table(
@@ -55,7 +56,9 @@ def read_table(
     )
     cells = all_cells(path, reading)
     kinds = chosen_kinds(cells.frame.columns, reading)
-    return typed_frame(cells, kinds, reading.na)[0].reset_index(drop=True)
+    read = {name: read_values(cells, name, kind, reading.na) for name, kind in kinds.items()}
+    tell_notes(cells.source, {name: values.note for name, values in read.items()})
+    return as_frame({name: values.series for name, values in read.items()}, surely_numeric(cells, kinds))
 
 
 def read_chunks(path: str | os.PathLike[str], reading: Reading, rows: int = 100_000) -> Iterator[Cells]:
@@ -86,14 +89,14 @@ def typed_columns(cells: Cells, columns: Sequence[Column], na: Sequence[str] = (
 
 
 def all_cells(path: str | os.PathLike[str], reading: Reading) -> Cells:
-    """The whole file, less the empty rows and the empty, unnamed columns that spreadsheets leave."""
+    """The whole file, less the empty rows, empty unnamed columns and totals that spreadsheets leave."""
     blocks = list(read_cells(path, reading))
     cells = blocks[0]
     frame = _joined([block.frame for block in blocks]) if len(blocks) > 1 else cells.frame
     if not cells.typed:
         unnamed = [name for name in frame if name.startswith(f"{UNNAMED}_")]
         frame = frame.drop(columns=[name for name in unnamed if _blank(frame[name]).all()])
-        frame = _without_empty_rows(cells.source, frame)
+        frame = _without_totals(cells.source, _without_empty_rows(cells.source, frame))
     if frame.empty:
         raise AugbayesError(f"{cells.source} has no rows of data. Give a table with a row for each case.")
     return replace(cells, frame=frame)
@@ -126,28 +129,23 @@ def chosen_kinds(columns: Sequence[str], reading: Reading) -> dict[str, Kind]:
     return {name: chosen.get(name, rest) for name in columns if name not in dropped}
 
 
-def typed_frame(
-    cells: Cells, kinds: dict[str, Kind], na: Sequence[str]
-) -> tuple[pd.DataFrame, dict[str, str]]:
-    """The columns in `kinds` as values, and each one's note, of which the user is told."""
-    declared = set(cells.frame.attrs.get("numeric", ()))
-    # pandas copies attrs into every column taken, which is slow for a wide table.
-    bare = replace(cells, frame=pd.DataFrame(cells.frame))
-    read = {name: read_values(bare, name, kind, na) for name, kind in kinds.items()}
-    frame = pd.DataFrame({name: values.series for name, values in read.items()}, copy=False)
-    frame.attrs["numeric"] = [
-        name for name, kind in kinds.items() if kind == "numeric" or (kind is None and name in declared)
-    ]
-    notes = {name: values.note for name, values in read.items() if values.note}
-    tell_notes(cells.source, notes)
-    return frame, notes
+def surely_numeric(cells: Cells, kinds: dict[str, Kind]) -> set[str]:
+    """The columns that the user or the file calls numeric, however few their values."""
+    return {name for name, kind in kinds.items() if kind == "numeric" or (not kind and name in cells.numeric)}
+
+
+def as_frame(columns: dict[str, pd.Series], numeric: set[str]) -> pd.DataFrame:
+    frame = pd.DataFrame({name: series.array for name, series in columns.items()}, copy=False)
+    frame.attrs["numeric"] = [name for name in columns if name in numeric]
+    return frame
 
 
 def tell_notes(source: str, notes: dict[str, str]) -> None:
     """One notice for all the columns that share a note."""
     sharing = defaultdict(list)
     for name, note in notes.items():
-        sharing[note].append(name)
+        if note:
+            sharing[note].append(name)
     for note, names in sharing.items():
         notify(f"{source}, column{'s' * (len(names) > 1)} {listed(names)}: {note}.")
 
@@ -189,3 +187,12 @@ def _without_empty_rows(source: str, frame: pd.DataFrame) -> pd.DataFrame:
             return frame
     notify(f"{source}: skipped {len(empty):,} empty row{'s' * (len(empty) > 1)}.")
     return frame.drop(index=empty)
+
+
+def _without_totals(source: str, frame: pd.DataFrame) -> pd.DataFrame:
+    last = frame.tail(1).to_numpy().ravel()
+    for name, cell in zip(frame, last, strict=False):
+        if cell.strip(" :").casefold() in _TOTALS and (frame[name] == cell).sum() == 1:
+            notify(f"{source}: skipped the last row, which holds totals ({cell.strip()!r}).")
+            return frame.iloc[:-1]
+    return frame

@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 
 from augbayes.data.columns import FEW_VALUES
@@ -25,37 +26,47 @@ _CALENDAR_DAYS = (
     rf"{_DAY}\.?[- ]{_MONTH},?[- ]{_YEAR}",
     rf"{_MONTH} {_DAY},? {_YEAR}",
 )
-_DATE = rf"(?i)([a-z]+,? )?({'|'.join(_CALENDAR_DAYS)})(,?[ T]\d{{1,2}}:\d{{2}}.*)?"
+_DATE = re.compile(rf"(?i)([a-z]+,? )?({'|'.join(_CALENDAR_DAYS)})(,?[ T]\d{{1,2}}:\d{{2}}.*)?")
+_DATE_NAME = re.compile(r"(?i:(.*[\W_])?(date|dob)([\W_].*)?)|.*[a-z]Date")
+# Spreadsheets number the days: these are 1927 to 2064, and 2009 to 2031, a range that little else keeps to.
+_ANY_DAYS = (10_000, 60_000)
+_RECENT_DAYS = (40_000, 48_000)
 
 
 def reason_to_leave_out(name: str, series: pd.Series) -> str | None:
-    present = series.dropna()
-    if present.empty:
-        return None
-    if series.dtype == object:
+    if series.dtype == object and series.notna().any():
         return "left out as neither text nor numbers; --categorical keeps it"
-    if _holds_dates(present):
+    if holds_numbers(series):
+        return _reason_for_numbers(name, series.to_numpy(dtype=float, na_value=np.nan))
+    if series.dtype.kind in "Mm":
         return "left out as dates; --categorical keeps it"
-    if _identifies_rows(name, present):
-        flag = "--numeric" if holds_numbers(series) else "--categorical"
-        return f"left out as an identifier; {flag} keeps it"
+    if not isinstance(series.dtype, pd.CategoricalDtype):
+        return None
+    levels, codes = series.array.categories[:_SAMPLE_LEVELS].tolist(), series.array.codes
+    if sum(bool(_DATE.fullmatch(str(level))) for level in levels) > _NEARLY_ALL * len(levels):
+        return "left out as dates; --categorical keeps it"
+    codes = codes[codes >= 0]
+    rows, distinct = len(codes), len(pd.unique(codes))
+    if _named_identifier(name, rows, distinct) or distinct > max(_NEARLY_ALL * rows, FEW_VALUES):
+        return "left out as an identifier; --categorical keeps it"
     return None
 
 
-def _holds_dates(present: pd.Series) -> bool:
-    if not isinstance(present.dtype, pd.CategoricalDtype):
-        return present.dtype.kind in "Mm"
-    levels = present.cat.categories[:_SAMPLE_LEVELS].astype("str")
-    return bool(levels.str.fullmatch(_DATE).mean() >= _NEARLY_ALL)
+def _reason_for_numbers(name: str, numbers: np.ndarray) -> str | None:
+    """Measurements seldom repeat either, so numbers identify rows only by counting them or by their name."""
+    numbers = numbers[~np.isnan(numbers)]
+    if not len(numbers) or (numbers != np.rint(numbers)).any():
+        return None
+    rows, distinct, least, most = len(numbers), len(pd.unique(numbers)), numbers.min(), numbers.max()
+    first_day, last_day = _ANY_DAYS if _DATE_NAME.fullmatch(name) else _RECENT_DAYS
+    if distinct > FEW_VALUES and first_day <= least and most <= last_day:
+        return "left out as a spreadsheet's numbers for dates; --numeric keeps it"
+    counts_rows = FEW_VALUES < distinct == rows and most == least + rows - 1
+    if counts_rows or _named_identifier(name, rows, distinct):
+        return "left out as an identifier; --numeric keeps it"
+    return None
 
 
-def _identifies_rows(name: str, present: pd.Series) -> bool:
-    """Text that hardly repeats; or whole numbers that count the rows, or whose name says so."""
-    if holds_numbers(present) and not (present % 1 == 0).all():
-        return False
-    rows, distinct = len(present), present.nunique()
-    if _IDENTIFIER_NAME.fullmatch(name) and (distinct == rows > 2 or distinct > max(rows / 2, FEW_VALUES)):
-        return True
-    if distinct <= FEW_VALUES or distinct < _NEARLY_ALL * rows:
-        return False
-    return not holds_numbers(present) or bool(distinct == rows == present.max() - present.min() + 1)
+def _named_identifier(name: str, rows: int, distinct: int) -> bool:
+    seldom_repeats = distinct == rows > 2 or distinct > max(rows / 2, FEW_VALUES)
+    return seldom_repeats and bool(_IDENTIFIER_NAME.fullmatch(name))

@@ -1,27 +1,30 @@
 """What one column's cells mean: numbers, levels or missing. Each distinct cell is looked at once."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_float_dtype, is_integer_dtype, is_string_dtype
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from augbayes.base.errors import AugbayesError
 from augbayes.data.columns import FEW_VALUES
 from augbayes.data.formats.cells import MISSING, Cells
-from augbayes.data.numerals import decimal_mark, parse_numbers
+from augbayes.data.numerals import decimal_mark, matches, parse_numbers
 
 Kind = Literal["numeric", "categorical"] | None
 
-# What programs write for a missing number. Beside any numbers these are missing; beside text they are levels.
+# What programs write for a missing number. Beside any numbers these are missing; beside text, levels.
 _NOT_A_NUMBER = ("na", "n/a", "n.a.", "nan", "null", "<na>", "\\n", "#n/a", "#div/0!", "#value!", "#num!")
 # These could be a level beside a few whole numbers, as in None, 1, 2, but not beside measurements.
 _NO_MEASUREMENT = ("none", "missing", "-", "--", "–", "—", ".")
 _MOSTLY = 0.8
 _FEW_STRAYS = 5
 _LARGEST_EXACT = 2**53
+_LEVELS_CHECKED = 1_000
 
 
 @dataclass(frozen=True)
@@ -32,112 +35,124 @@ class Values:
     note: str = ""
 
 
+@dataclass(frozen=True)
+class _Distinct:
+    """Row i holds `texts[codes[i]]`, which is null if the cell is missing."""
+
+    texts: pa.Array
+    codes: np.ndarray
+
+
 def holds_numbers(series: pd.Series) -> bool:
-    return is_float_dtype(series.dtype) or is_integer_dtype(series.dtype)
+    return series.dtype.kind in "iuf"
+
+
+def are_whole(numbers: np.ndarray) -> bool:
+    return bool(np.all((numbers == np.rint(numbers)) & (np.abs(numbers) <= _LARGEST_EXACT)))
 
 
 def read_values(cells: Cells, name: str, kind: Kind, na: Sequence[str]) -> Values:
-    """With no `kind`, text that is all numbers becomes numbers, and other text becomes a Categorical."""
+    """With no `kind`, untyped text that is all numbers becomes numbers, and other text a Categorical."""
     column = cells.frame[name]
     if holds_numbers(column):
-        column = _without(column, parse_numbers(pd.Series(na, dtype="str"))) if na else column
+        column = column.mask(column.isin(parse_numbers(na))) if na else column
         return Values(_numbers_as_levels(column) if kind == "categorical" else column)
-    declared = isinstance(column.dtype, pd.CategoricalDtype)
-    if kind != "numeric" and declared:
+    if kind != "numeric" and isinstance(column.dtype, pd.CategoricalDtype):
         levels = column.cat.categories
         return Values(column.cat.remove_categories(levels[levels.astype("str").isin(na)]) if na else column)
-    if kind != "numeric" and not (isinstance(column.dtype, pd.StringDtype) or is_string_dtype(column)):
-        return Values(column.astype("str").astype("category") if kind else column)
+    if kind is None and not isinstance(column.dtype, pd.StringDtype):
+        return Values(column)
 
-    codes, distinct = pd.factorize(column.astype("str").fillna(""))
-    texts = _trimmed(pd.Series(distinct, dtype="str"))
-    texts = texts.mask(texts.isin([*MISSING, *na]))
+    distinct, note = _distinct(column, na), ""
     if kind == "numeric" or (kind is None and not cells.typed):
-        numbers, note = _as_numbers(cells, name, texts, codes, forced=kind == "numeric")
+        numbers, note = _as_numbers(cells, name, distinct, forced=kind == "numeric")
         if numbers is not None:
-            series = pd.Series(numbers[codes], index=column.index)
             if na:
-                series = _without(series, parse_numbers(pd.Series(na, dtype="str")))
-            return Values(_whole_if_possible(series), note)
-    else:
-        note = ""
-    levels = pd.Categorical(texts)
-    return Values(pd.Series(levels.take(codes), index=column.index), note or _doubt_about(levels.categories))
+                numbers[np.isin(numbers, parse_numbers(na))] = np.nan
+            numbers = numbers.astype(np.int64) if are_whole(numbers) else numbers
+            return Values(pd.Series(numbers[distinct.codes], index=column.index), note)
+    levels = _as_levels(distinct)
+    return Values(pd.Series(levels, index=column.index), note or _doubt_about(levels.categories))
 
 
-def _trimmed(texts: pd.Series) -> pd.Series:
-    # A quote that follows a space, as in `a, "b"`, is one that the parser has left in place.
-    late_quote = texts.str.startswith(' "') & texts.str.endswith('"')
-    return (texts.mask(late_quote, texts.str.slice(2, -1)) if late_quote.any() else texts).str.strip()
+def _distinct(column: pd.Series, na: Sequence[str]) -> _Distinct:
+    text = column if isinstance(column.dtype, pd.StringDtype) else column.astype("str")
+    encoded = pa.chunked_array(text, pa.large_string()).combine_chunks().dictionary_encode("encode")
+    texts = encoded.dictionary
+    if pc.any(pc.starts_with(texts, ' "')).as_py():
+        # The parser leaves in place the quotes that follow a space, as in `a, "b"`.
+        texts = pc.replace_substring_regex(texts, '^ "(.*)"$', r"\1")
+    texts = pc.utf8_trim_whitespace(texts)
+    missing = pc.is_in(texts, pa.array([*MISSING, *na], texts.type))
+    return _Distinct(pc.if_else(missing, pa.scalar(None, texts.type), texts), encoded.indices.to_numpy())
 
 
-def _without(numbers: pd.Series, missing: np.ndarray) -> pd.Series:
-    return numbers.mask(numbers.isin(missing))
-
-
-def _whole_if_possible(numbers: pd.Series) -> pd.Series:
-    return numbers.astype("int64") if _are_whole(numbers.to_numpy()) else numbers
-
-
-def _are_whole(numbers: np.ndarray) -> bool:
-    return bool(np.all((numbers == np.rint(numbers)) & (np.abs(numbers) <= _LARGEST_EXACT)))
+def _as_levels(distinct: _Distinct) -> pd.Categorical:
+    texts = distinct.texts
+    if not pc.all(pc.string_is_ascii(texts), min_count=0).as_py():
+        # An accent may be stored as a character of its own, which makes no other level.
+        texts = pa.array([text and unicodedata.normalize("NFC", text) for text in texts.to_pylist()])
+    levels = texts.drop_null().unique().sort()
+    codes = pc.index_in(texts, levels).fill_null(-1).to_numpy()
+    return pd.Categorical.from_codes(codes[distinct.codes], pd.Index(levels, dtype="str"), validate=False)
 
 
 def _numbers_as_levels(numbers: pd.Series) -> pd.Series:
     levels = numbers.astype("category")
-    return levels.cat.rename_categories(_whole_if_possible(levels.cat.categories.to_series()).tolist())
+    found = levels.cat.categories.to_numpy()
+    return levels.cat.rename_categories(found.astype(np.int64)) if are_whole(found) else levels
 
 
-def _as_numbers(
-    cells: Cells, name: str, texts: pd.Series, codes: np.ndarray, forced: bool
-) -> tuple[np.ndarray | None, str]:
+def _as_numbers(cells: Cells, name: str, distinct: _Distinct, forced: bool) -> tuple[np.ndarray | None, str]:
     """The value of each distinct text, or None if the column is not one of numbers; and a note."""
+    texts = distinct.texts
     decimal = cells.decimal or decimal_mark(texts)
     numbers = parse_numbers(texts, decimal or ".")
     is_number = ~np.isnan(numbers)
-    if not (forced or is_number.any() or texts.isna().all()):
+    is_word = ~is_number & texts.is_valid().to_numpy(zero_copy_only=False)
+    if not forced and is_word.any() and not is_number.any():
         return None, ""
-    measured = forced or is_number.sum() > FEW_VALUES or not _are_whole(numbers[is_number])
-    words = texts[~is_number].dropna()
-    absent = words.str.lower().isin(_NOT_A_NUMBER + _NO_MEASUREMENT if measured else _NOT_A_NUMBER)
-    strays = words[~absent]
 
-    def refusal(texts: pd.Series, problem: str) -> AugbayesError:
-        row = cells.frame.index[np.argmax(codes == texts.index[0])] + 1
-        return AugbayesError(
-            f"{cells.source}: {name!r} has {texts.iloc[0][:40]!r} in data row {row:,}, {problem}"
-        )
+    def refusal(wrong: np.ndarray, problem: str) -> AugbayesError:
+        position = np.argmax(wrong[distinct.codes])
+        text, row = texts[distinct.codes[position]].as_py(), cells.frame.index[position] + 1
+        return AugbayesError(f"{cells.source}: {name!r} has {text[:40]!r} in data row {row:,}, {problem}")
 
-    if len(strays):
-        if forced:
-            raise refusal(strays, "which is not a number. Mend it, or name it with --na.")
-        times = np.bincount(codes, minlength=len(texts))
-        if not measured or times[is_number].sum() < _MOSTLY * (
-            times[is_number].sum() + times[strays.index].sum()
-        ):
-            return None, "read as text, since only some cells are numbers" if measured else ""
-        if len(strays) > _FEW_STRAYS:
-            return None, "read as text, since only some cells are numbers"
-        raise refusal(strays, "among numbers. Mend it, name it with --na, or give --categorical.")
-    if decimal is None and len(marked := texts[is_number & texts.str.contains("[.,]")]):
+    note = ""
+    if is_word.any():
+        measured = forced or is_number.sum() > FEW_VALUES or not are_whole(numbers[is_number])
+        absent = pa.array(_NOT_A_NUMBER + _NO_MEASUREMENT if measured else _NOT_A_NUMBER, texts.type)
+        is_stray = is_word & ~pc.is_in(pc.utf8_lower(texts), absent).to_numpy(zero_copy_only=False)
+        if is_stray.any():
+            if forced:
+                raise refusal(is_stray, "which is not a number. Mend it, or name it with --na.")
+            good, bad = is_number[distinct.codes].sum(), is_stray[distinct.codes].sum()
+            if measured and is_stray.sum() <= _FEW_STRAYS and good >= _MOSTLY * (good + bad):
+                raise refusal(is_stray, "among numbers. Mend it, name it with --na, or give --categorical.")
+            stray = texts.filter(is_stray)[0].as_py()[:40]
+            return None, f"read as text, since {stray!r} is not a number" if measured else ""
+        note = f"read {texts.filter(is_word)[0].as_py()!r} among numbers as missing"
+    if decimal is None and (marked := is_number & matches(texts, "[.,]")).any():
         raise refusal(marked, "whose mark may part decimals or thousands. Give --decimal '.' or ','.")
-    if not forced and _are_codes(texts[is_number], numbers[is_number]):
+    if not forced and _are_codes(texts.filter(is_number), numbers[is_number]):
         return None, "read as text, to keep leading zeros or long codes whole; --numeric reads numbers"
-    return numbers, f"read {words.iloc[0]!r} among numbers as missing" if len(words) else ""
+    return numbers, note
 
 
-def _are_codes(texts: pd.Series, numbers: np.ndarray) -> bool:
+def _are_codes(texts: pa.Array, numbers: np.ndarray) -> bool:
     """Such as 007. Old files also pad quantities with zeros, but only a quantity is ever 000."""
-    if not len(texts) or not texts.str.isdigit().all():
+    if not pc.all(pc.ascii_is_decimal(texts)).as_py():
         return False
-    return bool(numbers.max() > _LARGEST_EXACT or (texts.str.startswith("0").any() and numbers.min() > 0))
+    padded = pc.any(pc.starts_with(texts, "0")).as_py() and numbers.min() > 0
+    return bool(padded or numbers.max() > _LARGEST_EXACT)
 
 
 def _doubt_about(levels: pd.Index) -> str:
-    folded = levels.str.lower()
-    if len(spelled := levels[folded.isin(_NOT_A_NUMBER)]):
-        return f"kept {spelled[0]!r} as a level; if it means missing, give --na {spelled[0]}"
-    if len(twice := folded[folded.duplicated()]):
-        first, second, *_ = levels[folded == twice[0]]
-        return f"kept {first[:30]!r} and {second[:30]!r} as different levels"
+    seen: dict[str, str] = {}
+    for level in levels.array[:_LEVELS_CHECKED].tolist():
+        folded = unicodedata.normalize("NFKC", level).casefold()
+        if folded in _NOT_A_NUMBER:
+            return f"kept {level!r} as a level; if it means missing, give --na {level}"
+        if (alike := seen.setdefault(folded.rstrip("."), level)) != level:
+            return f"kept {alike[:30]!r} and {level[:30]!r} as different levels, though they look alike"
     return ""

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from augbayes.base.errors import AugbayesError
+from augbayes.base.errors import AugbayesError, listed
 from augbayes.data.formats.cells import MISSING, Cells, checked_names
 from augbayes.data.formats.delimited import open_text
 from augbayes.data.numerals import parse_numbers
@@ -44,8 +45,8 @@ def read_arff(path: Path, reading: Reading) -> Cells:
     frame = pd.DataFrame(
         {name: _column(path.name, attributes[i], tokens[:, i]) for i, name in enumerate(names)}
     )
-    frame.attrs["numeric"] = [name for name, kind in zip(names, attributes, strict=True) if kind.numeric]
-    return Cells(path.name, frame, typed=True)
+    numeric = frozenset(name for name, kind in zip(names, attributes, strict=True) if kind.numeric)
+    return Cells(path.name, frame, typed=True, numeric=numeric)
 
 
 def _header(source: str, lines: Iterator[tuple[int, str]]) -> list[_Attribute]:
@@ -71,7 +72,7 @@ def _tokens(line: str) -> list[str]:
 
 def _unquoted(token: str) -> str:
     token = token.strip()
-    if not re.fullmatch(_QUOTED, token):
+    if not (token.startswith(("'", '"')) and re.fullmatch(_QUOTED, token)):
         return token
     return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), token[1:-1])
 
@@ -87,25 +88,27 @@ def _row(source: str, number: int, line: str, attributes: list[_Attribute]) -> l
         if len(written) == len(cells):
             return [written.get(i, attribute.unwritten) for i, attribute in enumerate(attributes)]
     raise AugbayesError(
-        f"Line {number} of {source}, {line[:40]!r}, does not fit its {len(attributes)} attributes. Mend that line."
+        f"Line {number} of {source}, {line[:40]!r}, does not fit its {len(attributes)} attributes. "
+        "Mend that line."
     )
 
 
-def _column(source: str, attribute: _Attribute, tokens: np.ndarray) -> pd.Series:
+def _column(source: str, attribute: _Attribute, tokens: np.ndarray) -> ArrayLike:
     codes, distinct = pd.factorize(tokens)
-    texts = pd.Series(distinct, dtype="str").str.strip()
-    missing = texts.isin(MISSING)  # Checked before unquoting, since '?' in quotes is a level.
-    quoted = texts.str.match("['\"]")
-    texts = texts.mask(quoted, texts[quoted].map(_unquoted)).mask(missing)
+    # Missing is settled before unquoting, since '?' in quotes is a level.
+    texts = [None if token.strip() in MISSING else _unquoted(token) for token in distinct]
     if attribute.numeric:
-        values = pd.Series(parse_numbers(texts))
+        values = parse_numbers(texts)
+        unread = np.isnan(values)
     elif attribute.levels is not None:
-        values = texts.where(texts.isin(attribute.levels)).astype(pd.CategoricalDtype(attribute.levels))
+        code_of: dict[str | None, int] = {level: code for code, level in enumerate(attribute.levels)}
+        values = pd.Categorical.from_codes([code_of.get(text, -1) for text in texts], attribute.levels)
+        unread = values.isna()
     else:
-        values = texts
-    if (wrong := values.isna() & ~missing).any():
+        return pd.array(texts, dtype="str")[codes]
+    if wrong := [texts[position] for position in np.flatnonzero(unread) if texts[position] is not None]:
         raise AugbayesError(
-            f"{source} gives {attribute.name!r} the value {texts[wrong].iloc[0][:40]!r}, which its @attribute "
-            "line does not allow. Mend either."
+            f"{source} gives {attribute.name!r} the value {listed(wrong, 1)}, which its @attribute line "
+            "does not allow. Mend either."
         )
-    return values.take(codes).reset_index(drop=True)
+    return values[codes]

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from augbayes.base import limits
 from augbayes.base.errors import AugbayesError, listed, notify
-from augbayes.data.numerals import decimal_mark, parse_numbers
+from augbayes.data.numerals import decimal_mark, matches, parse_numbers
 from augbayes.data.options import Reading
 
 MISSING = ("", "?")
@@ -23,13 +24,14 @@ _MOST_TITLE_ROWS = 50
 class Cells:
     """Rows as the file holds them, indexed by their position from 0.
 
-    A `typed` file declares its columns' types. In the others every cell is text, never null, and `decimal` is
-    the mark of their numbers, or None if the first rows do not settle it.
+    A `typed` file gives its columns' types, and may declare some `numeric`. In other files every cell is
+    text, never null, and `decimal` is the mark of the numbers, or None if the first rows do not settle it.
     """
 
     source: str
     frame: pd.DataFrame
     typed: bool = False
+    numeric: frozenset[str] = frozenset()
     decimal: str | None = "."
 
 
@@ -56,7 +58,7 @@ def find_layout(
     top = rows[first]
     below = [row for row in rows[first + 1 :] if len(row) == width and any(row) and row != top]
     body = np.array(below[: max(_SAMPLE_CELLS // width, 10)], dtype=object).reshape(-1, width)
-    texts = pd.Series(body.ravel(), dtype="str")
+    texts = pa.array(body.ravel(), pa.large_string()).unique()
     decimal = reading.decimal or _likely_decimal(source, texts, expect_point)
 
     if reading.names and len(reading.names) != width:
@@ -124,22 +126,23 @@ def _below_title(source: str, rows: list[list[str]], filled: list[int], width: i
     return first
 
 
-def _likely_decimal(source: str, texts: pd.Series, expect_point: bool) -> str | None:
+def _likely_decimal(source: str, texts: pa.Array, expect_point: bool) -> str | None:
     mark = decimal_mark(texts)
     if mark == "," and expect_point:
         notify(f"{source}: read the comma as the decimal mark. If it is not, give --decimal '.'.")
-    if mark is None and expect_point and not texts.str.fullmatch(r"\D?\d+,\d{3}\D{0,2}").any():
+    if mark is None and expect_point and not matches(texts, r"^\D?\d+,\d{3}\D{0,2}$").any():
         return "."
     return mark
 
 
 def _is_header(source: str, top: list[str], body: np.ndarray, expected: bool) -> bool:
     """A header has words above numbers, and names that do not come again as values."""
-    texts = pd.Series([*top, *body.ravel()], dtype="str")
-    is_number = ~(np.isnan(parse_numbers(texts, ".")) & np.isnan(parse_numbers(texts, ",")))
-    is_number, is_missing = (np.reshape(mask, (-1, len(top))) for mask in (is_number, texts.isin(MISSING)))
+    codes, texts = pd.factorize(np.vstack([np.array(top, dtype=object), body]).ravel())
+    codes = codes.reshape(-1, len(top))
+    is_number = ~(np.isnan(parse_numbers(texts, ".")) & np.isnan(parse_numbers(texts, ",")))[codes]
+    is_missing = np.isin(texts, MISSING)[codes]
     numeric = (is_number | is_missing)[1:].all(axis=0) & is_number[1:].any(axis=0)
-    comes_again = (body == np.array(top, dtype=object)).any(axis=0)
+    comes_again = (codes[1:] == codes[0]).any(axis=0)
     is_word = ~(is_number | is_missing)[0]
     if not expected:
         found = bool(is_word.all() and numeric.any())

@@ -59,7 +59,8 @@ def read_cells(source: str | os.PathLike[str], reading: Reading) -> Iterator[Cel
         yield from _from_file(path, reading)
     except UnicodeError:
         raise AugbayesError(
-            f"{path.name} is not {reading.encoding or 'UTF-8'} text. Give its --encoding, such as cp1252 or utf-16."
+            f"{path.name} is not {reading.encoding or 'UTF-8'} text. "
+            "Give its --encoding, such as cp1252 or utf-16."
         ) from None
     except (OSError, pa.ArrowException, CalamineError, pd.errors.ParserError) as error:
         reason = " ".join(str(error).split())[:160]

@@ -5,7 +5,6 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 import pandas as pd
@@ -87,7 +86,9 @@ def _likely_separator(lines: Sequence[str]) -> str:
 
     shares = {separator: regularity(separator) for separator in _SEPARATORS}
     best = max(shares, key=shares.__getitem__)
-    if shares[best] < 0.5 and regularity(_SPACES) > 0.8:
+    # One word in the first line is the header of a single column, whose values may hold spaces.
+    first_line = next(filter(str.strip, lines), "")
+    if shares[best] < 0.5 < regularity(_SPACES) and len(first_line.split()) > 1:
         return _SPACES
     return best if shares[best] else ","
 
@@ -99,7 +100,7 @@ def _split(lines: Sequence[str], separator: str) -> tuple[list[list[str]], list[
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     rows, ends = [], []
     try:
-        for row in islice(reader, SAMPLE_ROWS):
+        for row in reader:
             rows.append(row)
             ends.append(reader.line_num)
     except csv.Error:

@@ -23,5 +23,4 @@ def read_openml(source: str) -> Cells:
             f"Cannot fetch {source} ({reason}). Check the number and the connection."
         ) from None
     frame = found.frame[[*found.feature_names, *found.target_names]]
-    frame.attrs["numeric"] = list(frame.select_dtypes("number").columns)
-    return Cells(source, frame, typed=True)
+    return Cells(source, frame, typed=True, numeric=frozenset(frame.select_dtypes("number")))
