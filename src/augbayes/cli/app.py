@@ -12,9 +12,14 @@ import typer
 from augbayes import __version__
 from augbayes.base.errors import AugbayesError, AugbayesWarning
 from augbayes.cli.crosscheck import crosscheck
+from augbayes.cli.compare import compare
 from augbayes.cli.datasets import datasets
 from augbayes.cli.output import tell
 from augbayes.cli.r import doctor, install_r
+from augbayes.cli.score import score
+from augbayes.cli.significance import significance
+from augbayes.cli.uci import uci
+from augbayes.cli.wojcik import wojcik
 
 app = typer.Typer(
     add_completion=False,
@@ -27,6 +32,11 @@ reproduce = typer.Typer(no_args_is_help=True, help="Reproduce a published study,
 
 # Commands, in the order in which --help lists them.
 app.add_typer(reproduce, name="reproduce")
+reproduce.command("wojcik")(wojcik)
+reproduce.command("uci")(uci)
+app.command("compare")(compare)
+app.command("significance")(significance)
+app.command("score")(score)
 app.command("crosscheck")(crosscheck)
 app.command("datasets")(datasets)
 app.command("install-r")(install_r)

@@ -25,7 +25,7 @@ from augbayes.engines.native import NativeEngine
 from augbayes.engines.r.engine import BnlearnEngine
 from augbayes.engines.r.errors import RCapacityError
 from augbayes.engines.r.locate import r_available
-from augbayes.studies.encoding import encode_with_class
+from augbayes.studies.encoding import encode_with_class, under_class
 from augbayes.studies.pgmpy_scores import FAULTS, PgmpyScores
 from augbayes.studies.study import Study, run_table
 from augbayes.studies.verdicts import verdict_table
@@ -108,11 +108,7 @@ def _networks(counts: Counts) -> list[Parents]:
     """Naive Bayes, TAN and the hill-climbed classifier."""
     features = len(counts.sizes) - 1
     learned = [((),) * features, _NATIVE.tree(counts, 0), _NATIVE.climb(counts, Search(), features)]
-    return [_under_class(parents) for parents in dict.fromkeys(learned)]
-
-
-def _under_class(features: Parents) -> Parents:
-    return (*((*own, len(features)) for own in features), ())
+    return [under_class(parents) for parents in dict.fromkeys(learned)]
 
 
 def _families(networks: Sequence[Parents]) -> list[Family]:
@@ -174,7 +170,7 @@ def _tables(bnlearn: BnlearnEngine, counts: Counts, families: Sequence[Family]) 
 def _posteriors(bnlearn: BnlearnEngine, counts: Counts, model: str) -> _Outcome:
     """bnlearn's own `predict`, against our tables and our inference on the same arcs."""
     tree, theirs = bnlearn.own_posteriors(counts, model, iss=1.0)
-    tables = _NATIVE.estimate(counts, list(enumerate(_under_class(tree))), Smoothing("bdeu", 1.0))
+    tables = _NATIVE.estimate(counts, list(enumerate(under_class(tree))), Smoothing("bdeu", 1.0))
     ours = posterior(Network(counts.sizes, tuple(tables)), len(tree), counts.sample.columns[:-1])
     return _Outcome(np.abs(ours - theirs).max())
 

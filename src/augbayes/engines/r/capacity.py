@@ -26,6 +26,7 @@ def check_tree(sizes: Sequence[int]) -> None:
 def check_search(counts: Counts, search: Search, nodes: int) -> None:
     """Where tables could grow too large, a native search, which is quick and takes the same path, tells."""
     sizes = [int(size) for size in counts.sizes[:nodes]]
+    _check(max(sizes) * (sum(sizes) - max(sizes)))
     # A penalty on parameters keeps a table no larger than about the number of rows.
     penalised = search.score.method in ("aic", "bic") and not search.whitelist
     largest = max(sizes) * max(counts.total, 1) if penalised else prod(sizes)

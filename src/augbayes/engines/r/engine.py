@@ -33,14 +33,14 @@ class BnlearnEngine:
     def tree(self, counts: Counts, root: int) -> Parents:
         check_tree(counts.sizes)
         features = len(counts.sizes) - 1
-        arcs = call_on(counts.sample, "tree_arcs", target=r_name(features), root=r_name(root))
+        arcs = call_on(counts, "tree_arcs", target=r_name(features), root=r_name(root))
         return _parents(arcs, features)
 
     def climb(self, counts: Counts, search: Search, nodes: int) -> Parents:
         counts = counts.missing_as_level()
         check_search(counts, search, nodes)
         arcs = call_on(
-            counts.sample,
+            counts,
             "search_arcs",
             nodes,
             score=search.score.method,
@@ -59,7 +59,7 @@ class BnlearnEngine:
         check_families(counts.sizes, families)
         # R's first index runs fastest, so with the parents reversed its layout is ours.
         cells = call_on(
-            counts.sample,
+            counts,
             "fit_tables",
             families=tuple([r_name(v) for v in (child, *parents[::-1])] for child, parents in families),
             smoothing=smoothing.method,
@@ -78,7 +78,7 @@ class BnlearnEngine:
         counts = counts.missing_as_level()
         check_families(counts.sizes, enumerate(parents))
         by_node = call_on(
-            counts.sample,
+            counts,
             "node_scores",
             len(parents),
             arcs=_names(arcs_of(parents)),
@@ -95,7 +95,7 @@ class BnlearnEngine:
         features = len(counts.sizes) - 1
         if model == "tan":
             check_tree(counts.sizes)
-        arcs, cells = call_on(counts.sample, "classify", target=r_name(features), model=model, iss=float(iss))
+        arcs, cells = call_on(counts, "classify", target=r_name(features), model=model, iss=float(iss))
         return _parents(arcs, features), np.array(cells).reshape(-1, counts.sizes[-1])
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from augbayes.base.errors import notify
+from augbayes.core.counts import Counts
 from augbayes.data.sample import Sample
 from augbayes.engines.r.session import Session, shared_session
 
@@ -24,38 +25,37 @@ def variable_of(name: str) -> int:
     return int(name[1:])
 
 
-def call_on(sample: Sample, function: str, columns: int | None = None, /, **arguments: Any) -> Any:
-    """Call a function of `r/` on the first `columns` variables of the sample, or on all of them."""
-    if sample.weights is not None and not _repeatable(sample):
-        notify(
-            "bnlearn has no row weights, and these are too large or not whole numbers, so rows cannot be "
-            "repeated. Our own R code computes the weighted scores, tree and tables; bnlearn only searches."
-        )
+def call_on(counts: Counts, function: str, columns: int | None = None, /, **arguments: Any) -> Any:
+    """Call a function of `r/` on the rows behind the counts: their first `columns` variables, or all."""
     with shared_session() as session:
-        if session.holding is None or session.holding() is not sample:
-            _send(session, sample)
-        return session.call(function, columns=columns or len(sample.sizes), **arguments)
-
-
-def _repeatable(sample: Sample) -> bool:
-    weights = np.asarray(sample.weights)
-    most_rows = max(_REPEATED_CELLS // len(sample.sizes), sample.rows)
-    return bool(np.all(weights == np.rint(weights)) and 0 < weights.sum() <= most_rows)
+        if session.holding is None or session.holding() is not counts:
+            session.holding = None
+            _send(session, counts.sample)
+            session.holding = weakref.ref(counts)
+        return session.call(function, columns=columns or len(counts.sizes), **arguments)
 
 
 def _send(session: Session, sample: Sample) -> None:
     columns, weights = sample.columns, sample.weights
-    if weights is not None and _repeatable(sample):
+    if weights is not None and _repeatable(weights, len(columns)):
         times = weights.astype(np.int64)
         columns, weights = tuple(np.repeat(column, times) for column in columns), None
-    session.holding = None
+    elif weights is not None:
+        notify(
+            "bnlearn has no row weights, and these are too large or not whole, so rows cannot be repeated. "
+            "The weighted scores, tree and tables come from augbayes's R code; bnlearn does the search."
+        )
     session.call(
         "hold_sample",
         codes=tuple(map(_factor_codes, columns, sample.sizes)),
         sizes=array("i", sample.sizes),
         weights=None if weights is None else array("d", weights.astype(np.float64).tobytes()),
     )
-    session.holding = weakref.ref(sample)
+
+
+def _repeatable(weights: np.ndarray, columns: int) -> bool:
+    most_rows = max(_REPEATED_CELLS // columns, len(weights))
+    return bool(np.all(weights == np.rint(weights)) and 0 < weights.sum() <= most_rows)
 
 
 def _factor_codes(column: np.ndarray, size: int) -> array:

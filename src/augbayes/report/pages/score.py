@@ -1,0 +1,62 @@
+"""The page of `augbayes score`."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from augbayes.report.format import fixed, whole
+from augbayes.report.page import Grid, Page, Picture, Section
+from augbayes.studies.score import SCORE_NAMES
+from augbayes.studies.study import Study
+from augbayes.studies.verdicts import shown
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_HEADINGS = SCORE_NAMES | {"loglik": "Loglik"}
+# A picture of more nodes than this cannot be read.
+_MOST_DRAWN = 80
+
+
+def page(study: Study) -> Page:
+    tables, run = study.tables, study.tables["run"].iloc[0]
+    sections = [Section("Scores", [_totals(tables["scores"], run.iss)])]
+    for model, nodes in tables["nodes"].groupby("model", sort=False):
+        arcs = tables["arcs"][tables["arcs"].model == model]
+        draw = partial(_figure, list(nodes.node), list(zip(arcs.parent, arcs.child, strict=True)), run.target)
+        pictures = [Picture(draw, f"The network: {shown(model)}.")] if len(nodes) <= _MOST_DRAWN else []
+        sections.append(Section(f"By node: {shown(model)}", [*pictures, _by_node(nodes)]))
+    return Page(
+        f"Network scores on {tables['scores'].dataset.iloc[0]}",
+        list(tables["verdict"].text),
+        sections,
+        subtitle=f"{run.rows:,} rows; the class is {run.target}; {run.engine} engine",
+    )
+
+
+def _scores(table: pd.DataFrame) -> dict[str, pd.Series]:
+    return {heading: table[method].map(partial(fixed, digits=2)) for method, heading in _HEADINGS.items()}
+
+
+def _totals(totals: pd.DataFrame, iss: float) -> Grid:
+    sizes = {"Arcs": totals.arcs.map(whole), "Parameters": totals.parameters.map(whole)}
+    frame = pd.DataFrame({"Model": totals.model.map(shown), **sizes, **_scores(totals)})
+    best = [
+        (row, heading)
+        for method, heading in _HEADINGS.items()
+        for row, text in enumerate(frame[heading])
+        if len(totals) > 1 and text == frame[heading][totals[method].idxmax()]
+    ]
+    note = f"Natural logs; higher is better. BDe has iss = {iss:g}. The arcs include those of the class."
+    return Grid(frame, note=note, strong=best)
+
+
+def _by_node(nodes: pd.DataFrame) -> Grid:
+    return Grid(pd.DataFrame({"Node": nodes.node, "Parents": nodes.parents, **_scores(nodes)}))
+
+
+def _figure(nodes: list[str], arcs: list[tuple[str, str]], target: str) -> "Figure":
+    from augbayes.drawing.networks import network_figure
+
+    return network_figure(nodes, arcs, target=target)

@@ -1,0 +1,176 @@
+"""The arcs and the five scores of learned networks, and of the user's own."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from augbayes.base.errors import AugbayesError, notify
+from augbayes.base.progress import track
+from augbayes.core.counts import Counts, count
+from augbayes.core.graph import Arc, Parents, arcs_of, parents_of
+from augbayes.core.scores import METHODS, Score
+from augbayes.core.search import Search
+from augbayes.data.dataset import Dataset
+from augbayes.data.sample import Sample
+from augbayes.engines.choice import get_engine
+from augbayes.engines.interface import Engine
+from augbayes.studies.encoding import encode_with_class, tell_coding, under_class
+from augbayes.studies.structures import is_file, read_arcs
+from augbayes.studies.study import Study, run_table
+from augbayes.studies.verdicts import shown, verdict_table
+
+SCORE_NAMES = {"loglik": "log-likelihood", "k2": "K2", "bde": "BDe", "aic": "AIC", "bic": "BIC"}
+_SEARCHED = {"hc", "dag"}
+_NOT_ONE_NETWORK = {"aode", "auto", "majority"}
+_TIE = 1e-6
+
+
+@dataclass(frozen=True)
+class Request:
+    """`search` and the two lists, which are as typed, steer the models hc and dag."""
+
+    models: Sequence[str]
+    structures: Sequence[str]
+    search: Search
+    whitelist: Sequence[str] = ()
+    blacklist: Sequence[str] = ()
+    seed: int = 0
+
+
+def score_networks(dataset: Dataset, request: Request, engine_name: str) -> Study:
+    encoded = encode_with_class(dataset.X, dataset.y)
+    names, counts = encoded.names, count(encoded.sample)
+    own = _given_networks(request.structures, names)
+    search = replace(
+        request.search, whitelist=_arcs(request.whitelist, names), blacklist=_arcs(request.blacklist, names)
+    )
+    if search != Search(Score(iss=search.score.iss)) and not _SEARCHED & set(request.models):
+        raise AugbayesError("The search options steer only the models hc and dag. Add -m hc or -m dag.")
+    engine = get_engine(engine_name)
+    tell_coding(encoded, "MDL")
+
+    def learn(model: str) -> Parents:
+        if model == "hc":
+            return _augmented(engine, counts, search)
+        if model == "dag":
+            order = [names.index(column) for column in dataset.columns["column"] if column in names]
+            return _unrestricted(engine, counts, search, order)
+        return _classifier(model, dataset, names, engine, request.seed)
+
+    networks = {model: learn(model) for model in track(request.models, "Learning", len(request.models))} | own
+    nodes = pd.DataFrame(_node_rows(networks, names, counts, engine, search.score.iss))
+    totals = nodes.groupby("model", sort=False)[["arcs", "parameters", *METHODS]].sum().reset_index()
+    arcs = [(model, names[a], names[b]) for model, parents in networks.items() for a, b in arcs_of(parents)]
+    tables = {
+        "scores": totals,
+        "nodes": nodes.drop(columns="arcs"),
+        "arcs": pd.DataFrame(arcs, columns=["model", "parent", "child"]),
+        "columns": dataset.columns,
+    }
+    settings = {"target": names[-1], "rows": len(dataset.y), "iss": search.score.iss}
+    if _SEARCHED & set(request.models):
+        settings |= {"search": search.score.method, "tabu": search.tabu, "max_parents": search.max_parents}
+    return Study(
+        "score",
+        {
+            "run": run_table(engine.name, request.seed, engine.versions(), **settings),
+            "verdict": verdict_table(_findings(totals)),
+            **{
+                name: table.assign(dataset=dataset.name)[["dataset", *table]]
+                for name, table in tables.items()
+            },
+        },
+    )
+
+
+def _arcs(typed: Sequence[str], names: Sequence[str]) -> tuple[Arc, ...]:
+    return tuple(dict.fromkeys(arc for text in typed for arc in read_arcs(text, names)))
+
+
+def _given_networks(structures: Sequence[str], names: Sequence[str]) -> dict[str, Parents]:
+    """Each is named after its file or, if there is none or the name is taken, by its place."""
+    networks: dict[str, Parents] = {}
+    for number, structure in enumerate(structures, start=1):
+        label = Path(structure).name if is_file(structure) else ""
+        if "." not in label or label in networks:
+            label = "given" if len(structures) == 1 else f"given {number}"
+        networks[label] = parents_of(read_arcs(structure, names), len(names))
+    return networks
+
+
+def _augmented(engine: Engine, counts: Counts, search: Search) -> Parents:
+    target = len(counts.sizes) - 1
+    if any(child == target for _, child in search.whitelist) or any(p == target for p, _ in search.blacklist):
+        notify("In hc the class is a parent of every feature, whatever the lists say. -m dag obeys them.")
+    whitelist, blacklist = (
+        tuple(arc for arc in arcs if target not in arc) for arcs in (search.whitelist, search.blacklist)
+    )
+    return under_class(
+        engine.climb(counts, replace(search, whitelist=whitelist, blacklist=blacklist), target)
+    )
+
+
+def _unrestricted(engine: Engine, counts: Counts, search: Search, order: Sequence[int]) -> Parents:
+    """Column order settles ties, so the class goes back to its place in the file, as it would be in R."""
+    sample = Sample(tuple(counts.sample.columns[v] for v in order), tuple(counts.sizes[v] for v in order))
+    whitelist, blacklist = (
+        tuple((order.index(parent), order.index(child)) for parent, child in arcs)
+        for arcs in (search.whitelist, search.blacklist)
+    )
+    found = engine.climb(count(sample), replace(search, whitelist=whitelist, blacklist=blacklist), len(order))
+    return parents_of([(order[parent], order[child]) for parent, child in arcs_of(found)], len(order))
+
+
+def _classifier(model: str, dataset: Dataset, names: Sequence[str], engine: Engine, seed: int) -> Parents:
+    from augbayes.classifiers.registry import make_model
+
+    if model.partition(":")[0] in _NOT_ONE_NETWORK:
+        raise AugbayesError(
+            f"{model!r} is not a single network, so it has no score. Try nb, tan, hc, kdb or dag."
+        )
+    fitted = make_model(model, engine=engine.name, seed=seed).fit(dataset.X, dataset.y)
+    return under_class(parents_of(read_arcs(fitted.arcs_, names), len(names) - 1))
+
+
+def _node_rows(
+    networks: Mapping[str, Parents], names: Sequence[str], counts: Counts, engine: Engine, iss: float
+) -> Iterator[dict[str, Any]]:
+    filled = counts.missing_as_level()
+    for model, parents in networks.items():
+        scores = {method: engine.score(filled, parents, Score(method, iss)) for method in METHODS}
+        for node, own in enumerate(parents):
+            yield {
+                "model": model,
+                "node": names[node],
+                "parents": ", ".join(names[parent] for parent in own),
+                "arcs": len(own),
+                "parameters": filled.configurations(own) * (filled.sizes[node] - 1),
+                **{method: by_node[node] for method, by_node in scores.items()},
+            }
+
+
+def _findings(totals: pd.DataFrame) -> list[str]:
+    if len(totals) == 1:
+        only = totals.iloc[0]
+        arcs = f"{only.arcs:,} arc{'s' * int(only.arcs != 1)}"
+        return [f"The network has {arcs}, a BIC of {only.bic:,.2f} and a BDe of {only.bde:,.2f}."]
+    led: dict[tuple[str, ...], list[str]] = {}
+    for method in ("bic", "aic", "bde", "k2"):
+        leaders = totals.model[np.isclose(totals[method], totals[method].max(), rtol=0, atol=_TIE)]
+        led.setdefault(tuple(map(shown, leaders)), []).append(SCORE_NAMES[method])
+    sentences = [
+        f"The best {_joined(scores)}: {_joined(leaders)}{', tied' if len(leaders) > 1 else ''}."
+        for leaders, scores in led.items()
+    ]
+    caution = (
+        "Scores measure the fit to all the columns. `augbayes compare` tells which model classifies best."
+    )
+    return [*sentences, caution]
+
+
+def _joined(parts: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
