@@ -11,9 +11,10 @@ import typer
 
 from augbayes import __version__
 from augbayes.base.errors import AugbayesError, AugbayesWarning
-from augbayes.cli.crosscheck import crosscheck
 from augbayes.cli.compare import compare
+from augbayes.cli.crosscheck import crosscheck
 from augbayes.cli.datasets import datasets
+from augbayes.cli.ong import ong
 from augbayes.cli.output import tell
 from augbayes.cli.r import doctor, install_r
 from augbayes.cli.score import score
@@ -32,6 +33,7 @@ reproduce = typer.Typer(no_args_is_help=True, help="Reproduce a published study,
 
 # Commands, in the order in which --help lists them.
 app.add_typer(reproduce, name="reproduce")
+reproduce.command("ong")(ong)
 reproduce.command("wojcik")(wojcik)
 reproduce.command("uci")(uci)
 app.command("compare")(compare)

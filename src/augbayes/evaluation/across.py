@@ -6,7 +6,7 @@ import numpy as np
 from scipy import stats
 
 from augbayes.evaluation.metrics import describe
-from augbayes.evaluation.significance import Pair, Row, differences, family
+from augbayes.evaluation.significance import Pair, Row, all_pairs, differences, family
 
 EVERY_MODEL = "all"
 
@@ -14,6 +14,13 @@ EVERY_MODEL = "all"
 def mean_ranks(scores: Mapping[str, np.ndarray], metric: str) -> dict[str, float]:
     """1 is the best, and tied models share their ranks."""
     return dict(zip(scores, _ranks(scores, metric).mean(axis=0).tolist(), strict=True))
+
+
+def across_tests(scores: Mapping[str, np.ndarray], metric: str) -> list[Row]:
+    """Friedman's test of all the models, then Wilcoxon's of each pair."""
+    if len(scores) < 2:
+        return []
+    return friedman_test(scores, metric) + wilcoxon_tests(scores, metric, all_pairs(scores))
 
 
 def friedman_test(scores: Mapping[str, np.ndarray], metric: str) -> list[Row]:
@@ -34,7 +41,7 @@ def wilcoxon_tests(scores: Mapping[str, np.ndarray], metric: str, pairs: Sequenc
         return []
     gaps = np.array([differences(scores[a], scores[b]) for a, b in pairs])
     gains = -gaps if describe(metric).lower_is_better else gaps
-    statistics, p_values = zip(*map(_signed_rank, gaps), strict=True)
+    statistics, p_values, effects = zip(*map(_signed_rank, gaps), strict=True)
     return family(
         pairs,
         metric,
@@ -42,17 +49,20 @@ def wilcoxon_tests(scores: Mapping[str, np.ndarray], metric: str, pairs: Sequenc
         difference=gaps.mean(axis=1),
         statistic=statistics,
         p_value=p_values,
+        rank_biserial=effects,
         wins=(gains > 0).sum(axis=1),
         ties=(gains == 0).sum(axis=1),
         losses=(gains < 0).sum(axis=1),
     )
 
 
-def _signed_rank(gaps: np.ndarray) -> tuple[float, float]:
+def _signed_rank(gaps: np.ndarray) -> tuple[float, float, float]:
+    """The statistic, its p-value, and the ranks of positive less negative gaps as a share of all ranks."""
     if not gaps.any():
-        return 0.0, 1.0
-    result = stats.wilcoxon(gaps)
-    return float(result.statistic), float(result.pvalue)
+        return 0.0, 1.0, 0.0
+    result, untied = stats.wilcoxon(gaps), gaps[gaps != 0]
+    effect = np.average(np.sign(untied), weights=stats.rankdata(np.abs(untied)))
+    return float(result.statistic), float(result.pvalue), float(effect)
 
 
 def _ranks(scores: Mapping[str, np.ndarray], metric: str) -> np.ndarray:

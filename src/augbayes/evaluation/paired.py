@@ -1,10 +1,12 @@
 """Tests of two models that were scored on the same folds, replicates or rows of one data set."""
 
 from collections.abc import Mapping, Sequence
+from numbers import Real
 
 import numpy as np
 from scipy import special
 
+from augbayes.base.errors import AugbayesError
 from augbayes.evaluation.metrics import describe
 from augbayes.evaluation.significance import LEVEL, Pair, Row, all_pairs, differences, family
 
@@ -69,6 +71,12 @@ def mcnemar_tests(pairs: Sequence[Pair], only_a: np.ndarray, only_b: np.ndarray,
     )
 
 
+def check_rope(rope: float, metric: str) -> None:
+    """Catches a region of practical equivalence that was given in percentage points."""
+    if not isinstance(rope, Real) or not 0 <= rope < (0.5 if describe(metric).percent else np.inf):
+        raise AugbayesError(f"The rope is {rope!r}. Give 0 or more, as a fraction: 0.01 is one point.")
+
+
 def _spread(gaps: np.ndarray, fold_rows: float | None) -> np.ndarray:
     """The standard deviation of each pair's differences.
 
@@ -120,7 +128,7 @@ def _combined_f(gaps: np.ndarray, spread: np.ndarray) -> Row:
 
 
 def _posterior(gain: np.ndarray, error: np.ndarray, df: int, rope: float) -> Row:
-    """Corani and Benavoli's correlated t-test. `p_value` is the chance that the leader is not clearly ahead."""
+    """Corani and Benavoli's correlated t-test. `p_value` is the chance that the lead is not material."""
     a_better, b_better = (
         special.stdtr(df, np.divide(lead - rope, error, out=np.full_like(gain, -np.inf), where=error > 0))
         for lead in (gain, -gain)

@@ -13,7 +13,7 @@ Row = dict[str, Any]
 
 _ORDER = (
     *("a", "b", "metric", "test", "difference", "low", "high", "statistic", "df", "p_value", "p_holm"),
-    *("a_better", "equivalent", "b_better", "wins", "ties", "losses"),
+    *("a_better", "equivalent", "b_better", "wins", "ties", "losses", "rank_biserial"),
 )
 _ALWAYS = ("a", "b", "metric", "test", "difference", "statistic", "p_value", "p_holm")
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from augbayes.core.jit import kernel
+from augbayes.base.jit import kernel
 from augbayes.evaluation.ranking import concordance
 
 if TYPE_CHECKING:
@@ -44,7 +44,8 @@ class Sums:
 
     def __add__(self, other: Sums) -> Sums:
         arrays = [field.name for field in fields(self) if isinstance(getattr(self, field.name), np.ndarray)]
-        return replace(self, **{name: getattr(self, name) + getattr(other, name) for name in arrays})
+        added = {name: getattr(self, name) + getattr(other, name) for name in arrays}
+        return replace(self, weighted=self.weighted or other.weighted, **added)
 
     @property
     def repeats(self) -> int:

@@ -29,7 +29,7 @@ _FOLDER = "unfinished-study"
 
 @contextmanager
 def resuming(out: Path | None) -> Iterator[Path | None]:
-    """Yield the store inside an output folder. It is removed once the block, which writes the report, ends."""
+    """Yield the store inside an output folder. It is removed if the block, report and all, succeeds."""
     store = None if out is None else Path(out) / _FOLDER
     yield store
     if store is not None and store.is_dir():

@@ -1,0 +1,85 @@
+"""augbayes compare"""
+
+from typing import Annotated
+
+import typer
+
+from augbayes.cli.data_options import reads_data
+from augbayes.cli.options import EngineName, Jobs, Json, Out, Repeats, Scheduler, Seed
+from augbayes.cli.output import emit
+from augbayes.data.options import Reading
+
+Rope = Annotated[
+    float,
+    typer.Option(
+        metavar="X", help="The Bayesian test takes smaller differences for equivalence; 0.01 is a point."
+    ),
+]
+
+
+@reads_data
+def compare(
+    data: Annotated[
+        list[str], typer.Argument(metavar="DATA...", help="Files, names of bundled sets, or openml:ID.")
+    ],
+    *,
+    models: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--model",
+            "-m",
+            metavar="NAME",
+            help="Once for each model: nb, tan, tan-random, hc, kdb, aode or auto, with any settings as in "
+            "kdb:k=2. By default, nb and tan.",
+        ),
+    ] = None,
+    folds: Annotated[str, typer.Option(metavar="N|loo", help="Folds, or loo to leave one row out.")] = "10",
+    repeats: Repeats = 1,
+    seed: Seed = 0,
+    metric: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME", help="The verdict's metric: accuracy, balanced_accuracy, brier, log_loss, auc."
+        ),
+    ] = "accuracy",
+    rope: Rope = 0.01,
+    weights: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="The column that holds each row's weight.")
+    ] = None,
+    missing: Annotated[
+        str | None,
+        typer.Option(metavar="marginalize|category", help="Sum missing values out, or make them a level."),
+    ] = None,
+    binning: Annotated[
+        str | None, typer.Option(metavar="mdl|quantile", help="How numbers are cut, within each fold.")
+    ] = None,
+    bins: Annotated[int | None, typer.Option(metavar="N", help="The number of quantile bins.")] = None,
+    engine: EngineName = "native",
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
+    out: Out = None,
+    json: Json = False,
+    reading: Reading,
+) -> None:
+    """Cross-validate classifiers on your data, and test whether they differ.
+
+    With several data sets and --out, an interrupted run goes on from the sets that it finished.
+    """
+    from augbayes.base.workers import Workers
+    from augbayes.studies.compare.files import compare_files
+    from augbayes.studies.compare.plan import make_plan
+    from augbayes.studies.resume import resuming
+
+    shared = {"missing": missing, "binning": binning or ("quantile" if bins else None), "bins": bins}
+    plan = make_plan(
+        models or ["nb", "tan"],
+        folds=int(folds) if folds.isdecimal() else folds.lower(),
+        repeats=repeats,
+        seed=seed,
+        metric=metric,
+        rope=rope,
+        engine=engine,
+        **{name: value for name, value in shared.items() if value is not None},
+    )
+    with resuming(out if len(data) > 1 else None) as store:
+        emit(compare_files(data, reading, weights, plan, Workers(jobs, scheduler), store), out, json)

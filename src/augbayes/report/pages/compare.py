@@ -1,0 +1,221 @@
+"""The page of a comparison on one data set, or on many."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from augbayes.base.errors import listed
+from augbayes.evaluation.metrics import METRICS, describe
+from augbayes.evaluation.significance import LEVEL
+from augbayes.report.format import seconds, whole
+from augbayes.report.page import Grid, Page, Picture, Section, Text
+from augbayes.report.pages import evidence
+from augbayes.studies.study import Study
+from augbayes.studies.verdicts import BASELINE, shown
+
+Tables = Mapping[str, pd.DataFrame]
+_MOST_COLUMNS_LISTED = 60
+_MOST_NODES_DRAWN = 100
+
+
+def page(study: Study) -> Page:
+    tables, run = study.tables, study.tables["run"].iloc[0]
+    verdict, names = list(tables["verdict"].text), tables["summary"].dataset.unique()
+    if "dataset_tests" in tables:
+        sections = [*sections_over_sets(tables), *_columns_by_set(tables)]
+        return Page(
+            f"Classifiers compared on {len(names)} data sets", verdict, sections, subtitle=protocol(run)
+        )
+    first = tables["summary"].iloc[0]
+    subtitle = f"{first.rows:,} rows, {first.classes} classes. {protocol(run)}"
+    return Page(
+        f"Classifiers compared on {names[0]}", verdict, _sections_of_one(tables, run), subtitle=subtitle
+    )
+
+
+def protocol(run: Mapping[str, Any]) -> str:
+    if run["folds"] == "loo":
+        return "Leave-one-out cross-validation."
+    repeated = f", repeated {run['repeats']} times" if run["repeats"] > 1 else ""
+    return f"Stratified {run['folds']}-fold cross-validation{repeated}, seed {run['seed']}."
+
+
+def _sections_of_one(tables: Tables, run: Mapping[str, Any]) -> list[Section]:
+    metric, tests, folds = run["metric"], tables["tests"], _rivals(tables["folds"])
+    note = (
+        "Each row was scored by a model that had not seen it. Lower is better for Brier score and log loss."
+    )
+    if run["folds"] == "loo":
+        note += " AUC pools the rows, which leave-one-out biases downwards."
+        folds = folds[:0]
+    scores = folds.pivot(index=["repeat", "fold"], columns="model", values=metric)[folds.model.unique()]
+    between = tests[tests.b != BASELINE] if (tests.b != BASELINE).any() else tests
+    against_baseline = tests[(tests.b == BASELINE) & (tests.metric == metric) & (between is not tests)]
+    more = [evidence.other_metrics_grid(between, metric)]
+    more += (
+        []
+        if against_baseline.empty
+        else evidence.paired_grids(against_baseline, metric, "the majority class")
+    )
+    return [
+        Section(
+            "Results",
+            [_summary_grid(tables["summary"], note), evidence.paired_picture(scores, between, metric)],
+        ),
+        Section("Significance", evidence.paired_grids(between, metric)),
+        Section("Other tests", more, terminal=False),
+        Section("Calibration", [_calibration(tables)]),
+        Section("Confusion", [_confusion(tables)]),
+        Section("Networks", _networks(tables, run), terminal=False),
+        Section(
+            "How the columns were read", [_columns_grid(tables["columns"])] if "columns" in tables else []
+        ),
+    ]
+
+
+def sections_over_sets(tables: Tables) -> list[Section]:
+    metric, summary, tests = tables["run"].metric.item(), tables["summary"], tables["tests"]
+    means = summary.groupby("model", sort=False, as_index=False)[[*METRICS, "fit_seconds"]].mean()
+    results: list[Grid | Picture] = [_summary_grid(means, "Lower is better for Brier score and log loss.")]
+    significance = []
+    if not tests.empty:
+        ranks = tables["ranks"].set_index("model")[metric].sort_values(kind="stable")
+        scores = summary.pivot(index="dataset", columns="model", values=metric)
+        results += evidence.rank_pictures(ranks.to_dict(), tests, metric)
+        results += evidence.leader_pictures(scores[ranks.index], metric)
+        wanted = tests[tests.metric.isin([metric, "brier"]) & ((tests.b != BASELINE) | (len(ranks) == 1))]
+        significance.append(evidence.wilcoxon_grid(wanted))
+    return [
+        Section("Means over the data sets", results),
+        Section("Significance", significance),
+        Section("Each data set", [_by_set_grid(summary, tables["dataset_tests"], metric)]),
+    ]
+
+
+def _rivals(table: pd.DataFrame) -> pd.DataFrame:
+    return table[table.model != BASELINE]
+
+
+def _best(values: pd.Series, metric: str) -> float:
+    return values.min() if describe(metric).lower_is_better else values.max()
+
+
+def _summary_grid(summary: pd.DataFrame, note: str) -> Grid:
+    cells, strong = {"Model": summary.model.map(shown)}, []
+    for metric in METRICS:
+        name, show = evidence.heading(metric), evidence.formatter(metric)
+        cells[name], best = summary[metric].map(show), show(_best(summary[metric], metric))
+        strong += [(position, name) for position, text in enumerate(cells[name]) if text == best]
+    cells["Fit time"] = summary.fit_seconds.map(seconds)
+    return Grid(
+        pd.DataFrame(cells),
+        note=f"{note} Fit time is a fold's median; work that models share is charged to the first.",
+        strong=strong,
+    )
+
+
+def _by_set_grid(summary: pd.DataFrame, tests: pd.DataFrame, metric: str) -> Grid:
+    found = tests[(tests.metric == metric) & (tests.test == "corrected-t") & (tests.p_holm < LEVEL)]
+    apart = {(row.dataset, frozenset((row.a, row.b))) for row in found.itertuples()}
+    rows, strong = [], []
+    for position, (dataset, results) in enumerate(summary.groupby("dataset", sort=False)):
+        values = results.set_index("model")[metric]
+        row = {
+            "Data set": dataset,
+            "Rows": whole(results.rows.iloc[0]),
+            "Classes": whole(results.classes.iloc[0]),
+        }
+        for model, value in values.items():
+            is_best = value == _best(values, metric)
+            clear = is_best and all(
+                (dataset, frozenset((model, other))) in apart for other in values.index.drop(model)
+            )
+            row[shown(model)] = ("* " if clear else "") + evidence.formatter(metric)(value)
+            strong += [(position, shown(model))] if is_best else []
+        rows.append(row)
+    note = "* Ahead of every other model on that set, by the corrected t-test with Holm's correction."
+    return Grid(pd.DataFrame(rows), evidence.heading(metric), note, strong=strong)
+
+
+def _classes(tables: Tables) -> list[str]:
+    return list(tables["confusion"].truth.unique())
+
+
+def _calibration(tables: Tables) -> Picture:
+    classes = _classes(tables)
+    if tables["summary"].classes.iloc[0] == 2:
+        labels = (f"Predicted probability of {listed([classes[-1][:30]])}", "Share of rows in that class")
+    else:
+        labels = ("Probability given to the predicted class", "Share of those predictions that were right")
+    return Picture(
+        lambda: evidence.figures().calibration_figure(_rivals(tables["calibration"]), *labels),
+        "Probabilities that can be taken at face value lie on the diagonal. A larger dot holds more rows.",
+    )
+
+
+def _confusion(tables: Tables) -> Picture:
+    return Picture(
+        lambda: evidence.figures().confusion_figure(_rivals(tables["confusion"]), _classes(tables)),
+        "Held-out rows, by weight if weights were given and averaged over repeats. "
+        "The shade is the share of the true class.",
+    )
+
+
+def _networks(tables: Tables, run: Mapping[str, Any]) -> list[Text | Picture]:
+    blocks: list[Text | Picture] = []
+    target = "class" if pd.isna(run.get("target")) else str(run["target"])
+    for model, arcs in tables["arcs"].groupby("model", sort=False):
+        features = list(dict.fromkeys([*arcs.parent, *arcs.child]))
+        if len(features) > _MOST_NODES_DRAWN:
+            blocks.append(
+                Text(f"{shown(model)} joins {len(features):,} features, too many to draw. See arcs.csv.")
+            )
+            continue
+        name = f"{target} (class)" if target in features else target
+        caption = (
+            f"{shown(model)}, fitted on all rows; each fold learned its own arcs. The class is a parent of "
+            "every feature, and features with no other arc are not drawn."
+        )
+        blocks.append(Picture(partial(_draw_arcs, arcs, features, name), caption))
+    return blocks
+
+
+def _draw_arcs(arcs: pd.DataFrame, features: list[str], target: str) -> Any:
+    return evidence.figures().arcs_figure(arcs, features, target)
+
+
+def _columns_grid(columns: pd.DataFrame) -> Grid:
+    """In a wide table, the class and the columns with a note keep their place."""
+    usual = (columns.role == "feature") & (columns.note == "")
+    rows = columns.loc[usual.sort_values(kind="stable").index[:_MOST_COLUMNS_LISTED].sort_values()]
+    cells = {"Column": rows.column, "Role": rows.role, "Type": rows.type}
+    cells |= {
+        "Levels": rows.levels.astype(float).map(whole),
+        "Missing": rows.missing.astype(float).map(whole),
+    }
+    note = "Override with --numeric, --categorical, --drop and --na."
+    if len(rows) < len(columns):
+        note = f"And {len(columns) - len(rows):,} more; --out lists them all in columns.csv. {note}"
+    return Grid(pd.DataFrame(cells | ({"Note": rows.note} if rows.note.any() else {})), note=note)
+
+
+def _columns_by_set(tables: Tables) -> list[Section]:
+    if "columns" not in tables:
+        return []
+    rows = []
+    for dataset, columns in tables["columns"].groupby("dataset", sort=False):
+        features = columns[columns.role == "feature"]
+        rows.append(
+            {
+                "Data set": dataset,
+                "Class": columns.column[columns.role == "class"].item(),
+                "Nominal": whole((features.type == "nominal").sum()),
+                "Numeric": whole((features.type == "numeric").sum()),
+                "Missing cells": whole(features.missing.sum()),
+                "Left out": listed(columns.column[columns.role == "left out"], 3),
+            }
+        )
+    grid = Grid(pd.DataFrame(rows), note="--out lists every column in columns.csv.")
+    return [Section("How the columns were read", [grid])]

@@ -1,0 +1,194 @@
+"""The figures of a comparison."""
+
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from math import ceil
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from augbayes.drawing.networks import network_figure
+from augbayes.drawing.style import BLUE, FULL_WIDTH, GREY, INK, MUTED, colours, new_figure, shortened
+from augbayes.evaluation.metrics import describe
+from augbayes.evaluation.significance import LEVEL
+from augbayes.report.pages.evidence import heading, scale_of
+from augbayes.studies.verdicts import shown
+
+_MOST_LINES = 200
+_MOST_CELLS_WITH_COUNTS = 12
+_MOST_CLASS_NAMES = 40
+_LABELLED_POINTS = 6
+
+
+def paired_figure(scores: pd.DataFrame, tests: pd.DataFrame, metric: str) -> Figure:
+    """`scores` has a column per model and a row per fold; `tests` has the intervals to draw beside them."""
+    figure = new_figure(height=max(3.2, 0.32 * len(tests) + 0.8))
+    if scores.empty:
+        _draw_intervals(figure.subplots(), tests, metric)
+        return figure
+    left, right = figure.subplots(1, 2)
+    values, places = scale_of(metric) * scores.to_numpy(), np.arange(scores.shape[1])
+    left.plot(places, values[:_MOST_LINES].T, color=GREY, linewidth=0.7, alpha=0.7)
+    for place, colour in zip(places, colours(scores).values(), strict=True):
+        drawn = values[:_MOST_LINES, place]
+        left.plot(np.full(len(drawn), place), drawn, "o", color=colour, markersize=4, alpha=0.8)
+        left.plot([place - 0.15, place + 0.15], [np.nanmean(values[:, place])] * 2, color=INK, linewidth=2)
+    slant = {"rotation": 25, "ha": "right"} if len(places) > 4 else {}
+    left.set_xticks(places, [_label(model, 16) for model in scores], **slant)
+    left.set(xlim=(-0.5, len(places) - 0.5), ylabel=heading(metric))
+    left.grid(axis="y")
+    _draw_intervals(right, tests, metric)
+    return figure
+
+
+def _draw_intervals(axes: Axes, tests: pd.DataFrame, metric: str) -> None:
+    scale = scale_of(metric)
+    for place, row in enumerate(tests.itertuples()):
+        colour = BLUE if row.p_holm < LEVEL else MUTED
+        axes.plot([scale * row.low, scale * row.high], [place, place], color=colour, linewidth=2)
+        axes.plot(scale * row.difference, place, "o", color=colour)
+    axes.axvline(0, color=INK, linewidth=0.8)
+    axes.set_yticks(
+        range(len(tests)), [f"{_label(row.a, 16)} - {_label(row.b, 16)}" for row in tests.itertuples()]
+    )
+    unit = ", points" if describe(metric).percent else ""
+    axes.set(ylim=(len(tests) - 0.4, -0.6), xlabel=f"Difference in {describe(metric).label}{unit}")
+    axes.grid(axis="x")
+
+
+def calibration_figure(calibration: pd.DataFrame, xlabel: str, ylabel: str) -> Figure:
+    figure = new_figure(6.2, 4.0)
+    axes = figure.subplots()
+    axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.8, linestyle="--")
+    lines, palette = [], colours(calibration.model)
+    for model, bins in calibration.groupby("model", sort=False):
+        lines += axes.plot(bins.predicted, bins.observed, color=palette[model], linewidth=1.3)
+        sizes = 8 + 300 * bins.weight / bins.weight.sum()
+        axes.scatter(
+            bins.predicted, bins.observed, sizes, palette[model], alpha=0.7, linewidths=0, clip_on=False
+        )
+    axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), xlabel=xlabel, ylabel=ylabel)
+    axes.grid()
+    figure.legend(lines, [_label(model) for model in palette], loc="outside right upper")
+    return figure
+
+
+def confusion_figure(confusion: pd.DataFrame, classes: Sequence[str]) -> Figure:
+    models, few = list(confusion.model.unique()), len(classes) <= _MOST_CELLS_WITH_COUNTS
+    across = min(len(models), 3 if len(classes) <= 5 else 2)
+    side = min(FULL_WIDTH / across, 2.6 + 0.2 * len(classes))
+    down = ceil(len(models) / across)
+    figure = new_figure(side * across, side * down)
+    for place, model in enumerate(models, start=1):
+        axes = figure.add_subplot(down, across, place)
+        cells = confusion[confusion.model == model].pivot_table("weight", "truth", "label", "sum")
+        counts = cells.reindex(index=classes, columns=classes).fillna(0).to_numpy()
+        shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), np.finfo(float).tiny)
+        axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, interpolation="none")
+        named = range(len(classes)) if len(classes) <= _MOST_CLASS_NAMES else range(0)
+        names, size = [shortened(classes[i], 14) for i in named], 8 if few else 6
+        slant = {"rotation": 40 if few else 90, "ha": "right", "rotation_mode": "anchor"}
+        crowded = sum(map(len, names)) > 22 and max(map(len, names)) > 2
+        axes.set_xticks(named, names, fontsize=size, **(slant if crowded else {}))
+        axes.set_yticks(named, names, fontsize=size)
+        axes.set(title=_label(model), xlabel="Predicted", ylabel="True" if (place - 1) % across == 0 else "")
+        axes.spines[:].set_visible(False)
+        axes.tick_params(length=0)
+        for row, column in np.argwhere(counts if few else np.zeros_like(counts)):
+            count, ink = counts[row, column], "white" if shares[row, column] > 0.55 else INK
+            text = f"{count:,.0f}" if count >= 10 else f"{count:.2g}"
+            axes.text(
+                column, row, text, ha="center", va="center", color=ink, fontsize=9 if len(classes) < 6 else 7
+            )
+    return figure
+
+
+def arcs_figure(arcs: pd.DataFrame, features: Sequence[str], target: str) -> Figure:
+    return network_figure(features, zip(arcs.parent, arcs.child, strict=True), target=target)
+
+
+def rank_figure(ranks: Mapping[str, float], tests: pd.DataFrame) -> Figure:
+    models, count = sorted(ranks, key=ranks.__getitem__), len(ranks)
+    bars, half = undivided_runs(models, tests), ceil(count / 2)
+    top = 0.8 + 0.45 * len(bars)
+    figure = new_figure(7.6, 0.6 + 0.27 * (top + half))
+    axes, palette, reach = figure.subplots(), colours(ranks), 0.04 * (count - 1)
+    for place, model in enumerate(models):
+        on_left = place < half
+        depth, edge = (top + place, 1 - reach) if on_left else (top + count - 1 - place, count + reach)
+        axes.plot([ranks[model], ranks[model], edge], [0, depth, depth], color=palette[model], clip_on=False)
+        text = f"  {_label(model)} ({ranks[model]:.2f})  "
+        axes.text(edge, depth, text, ha="right" if on_left else "left", va="center")
+    for level, (first, last) in enumerate(bars):
+        ends = [ranks[models[first]] - reach / 4, ranks[models[last]] + reach / 4]
+        axes.plot(ends, [0.5 + 0.45 * level] * 2, color=INK, linewidth=4, solid_capstyle="round")
+    axes.set(
+        xlim=(1 - reach, count + reach), ylim=(top + half - 0.5, 0), xticks=range(1, count + 1), yticks=[]
+    )
+    axes.xaxis.tick_top()
+    axes.spines[["left", "bottom"]].set_visible(False)
+    axes.spines["top"].set(visible=True, bounds=(1, count))
+    return figure
+
+
+def undivided_runs(models: Sequence[str], tests: pd.DataFrame) -> list[tuple[int, int]]:
+    """The first and last place of each longest run of ranked models among which no pair differs."""
+    found = tests[tests.p_holm < LEVEL]
+    if len(models) > 2 and not (found.test == "friedman").any():
+        return [(0, len(models) - 1)]
+    apart = {frozenset(pair) for pair in zip(found.a, found.b, strict=True)}
+    runs = [
+        (first, last)
+        for first, last in combinations(range(len(models)), 2)
+        if apart.isdisjoint(map(frozenset, combinations(models[first : last + 1], 2)))
+    ]
+    return [run for run in runs if not any(a <= run[0] and run[1] <= b and (a, b) != run for a, b in runs)]
+
+
+def scatter_figure(panels: Sequence[tuple[pd.Series, pd.Series, str]]) -> Figure:
+    """A square panel for each (x, y, colour). The series' names label the axes, their index the outliers."""
+    across = min(len(panels), 2)
+    down = ceil(len(panels) / across)
+    figure = new_figure(4.5 * across, 4.2 * down)
+    for place, (x, y, colour) in enumerate(panels, start=1):
+        axes = figure.add_subplot(down, across, place)
+        axes.scatter(x, y, 22, colour, alpha=0.8, linewidths=0)
+        low, high = min(axes.get_xlim() + axes.get_ylim()), max(axes.get_xlim() + axes.get_ylim())
+        axes.axline((low, low), slope=1, color=GREY, linewidth=0.8, linestyle="--")
+        axes.set(xlim=(low, high), ylim=(low, high), xlabel=x.name, ylabel=y.name, aspect="equal")
+        axes.grid()
+        taken: list[np.ndarray] = []
+        for name in (y - x).abs().nlargest(_LABELLED_POINTS).index:
+            spot = (np.array([x[name], y[name]]) - low) / (high - low)
+            if all((np.abs(spot - other) > (0.25, 0.04)).any() for other in taken):
+                taken.append(spot)
+                side = "right" if (y[name] > x[name] and spot[0] > 0.2) or spot[0] > 0.8 else "left"
+                axes.text(x[name], y[name], f"  {shortened(name, 16)}  ", ha=side, va="center", fontsize=7)
+    return figure
+
+
+def leader_figure(scores: pd.DataFrame, metric: str) -> Figure:
+    """The first column's model against each of the others, a point per data set."""
+    leader, *others = scores
+    series = {m: (scale_of(metric) * scores[m]).rename(f"{_label(m)}: {heading(metric)}") for m in scores}
+    return scatter_figure([(series[other], series[leader], colours(scores)[other]) for other in others])
+
+
+def published_figure(published: pd.DataFrame) -> Figure:
+    known, palette = published.dropna(subset="difference").set_index("printed"), colours(published.model)
+    return scatter_figure(
+        [
+            (
+                (100 * rows.published).rename(f"{shown(model)} in Table 1: accuracy %"),
+                (100 * rows.accuracy).rename(f"{shown(model)} here: accuracy %"),
+                palette[model],
+            )
+            for model, rows in known.groupby("model")
+        ]
+    )
+
+
+def _label(model: str, most: int = 24) -> str:
+    return shortened(shown(model), most)

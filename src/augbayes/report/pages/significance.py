@@ -1,0 +1,42 @@
+"""The page of tests on scores from another tool."""
+
+import pandas as pd
+
+from augbayes.evaluation.metrics import describe
+from augbayes.report.format import fixed
+from augbayes.report.page import Grid, Page, Picture, Section
+from augbayes.report.pages import evidence
+from augbayes.studies.study import Study
+from augbayes.studies.verdicts import shown
+
+
+def page(study: Study) -> Page:
+    run, summary, tests = study.tables["run"].iloc[0], study.tables["summary"], study.tables["tests"]
+    metric, count = run["metric"], summary.rows.iloc[0]
+    scores = study.tables["scores"].pivot(index="row", columns="model", values="score")[summary.model]
+    columns = {"Mean": "mean", "SD": "std", "Lowest": "min", "Highest": "max"}
+    cells = {"Model": summary.model.map(shown)}
+    cells |= {name: summary[column].map(evidence.formatter(metric)) for name, column in columns.items()}
+    pictures: list[Picture]
+    if run["rows"] == "datasets":
+        design, ranks = f"{count} data sets", summary.set_index("model")["rank"].dropna().sort_values()
+        cells["Mean rank"] = summary["rank"].map(lambda rank: fixed(rank, 2))
+        pictures = evidence.rank_pictures(ranks.to_dict(), tests, metric)
+        pictures += evidence.leader_pictures(scores[ranks.index], metric)
+        grids = [evidence.wilcoxon_grid(tests)]
+    else:
+        design = f"{count} independent replicates"
+        if run["rows"] == "folds":
+            design = f"{run['repeats']} x {run['folds']}-fold cross-validation"
+        pictures = [evidence.paired_picture(scores, tests, metric, run["rows"].removesuffix("s"))]
+        grids = evidence.paired_grids(tests, metric)
+    better = "lower" if describe(metric).lower_is_better else "higher"
+    return Page(
+        "Significance tests",
+        list(study.tables["verdict"].text),
+        [
+            Section("Scores", [Grid(pd.DataFrame(cells), evidence.heading(metric)), *pictures]),
+            Section("Significance", grids),
+        ],
+        subtitle=f"Read as {describe(metric).label}, where {better} is better, from {design}.",
+    )

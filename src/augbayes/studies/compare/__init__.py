@@ -1,0 +1,1 @@
+"""Cross-validate several classifiers on shared folds, on one data set or many."""

@@ -1,0 +1,94 @@
+"""What a comparison is to do, checked before any work starts."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import pandas as pd
+
+from augbayes.base.errors import AugbayesError, check_choice
+from augbayes.classifiers.registry import make_model
+from augbayes.engines.choice import get_engine
+from augbayes.evaluation.metrics import METRICS
+from augbayes.evaluation.paired import check_rope
+from augbayes.studies.study import run_table
+from augbayes.studies.verdicts import BASELINE
+
+LEAVE_ONE_OUT = "loo"
+Models = str | Iterable[str] | Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`shared` holds the settings, such as `missing`, that were given to every model made by name."""
+
+    models: Mapping[str, Any]
+    folds: int | str
+    repeats: int
+    seed: int
+    metric: str
+    rope: float
+    engine: str
+    shared: Mapping[str, Any]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        names = ("folds", "repeats", "metric", "rope")
+        return {
+            "models": ", ".join(self.models),
+            **{name: getattr(self, name) for name in names},
+            **self.shared,
+        }
+
+    def run_table(self, **more: Any) -> pd.DataFrame:
+        return run_table(self.engine, self.seed, get_engine(self.engine).versions(), **self.settings, **more)
+
+
+def make_plan(
+    models: Models,
+    *,
+    folds: int | str = 10,
+    repeats: int = 1,
+    seed: int = 0,
+    metric: str = "accuracy",
+    rope: float = 0.01,
+    engine: str = "native",
+    **shared: Any,
+) -> Plan:
+    check_choice("metric", metric, METRICS)
+    check_rope(rope, metric)
+    if folds != LEAVE_ONE_OUT and not _whole(folds, least=2):
+        raise AugbayesError(
+            f"The number of folds is {folds!r}. Give 2 or more, or 'loo' to leave one row out."
+        )
+    if not _whole(repeats, least=1):
+        raise AugbayesError(f"The number of repeats is {repeats!r}. Give 1 or more.")
+    if folds == LEAVE_ONE_OUT and repeats > 1:
+        raise AugbayesError("Leave-one-out has the same folds every time. Leave the repeats at 1.")
+    if not _whole(seed, least=0) or seed >= 2**32:
+        raise AugbayesError(f"The seed is {seed!r}. Give a whole number from 0 to 2**32 - 1.")
+    engine = get_engine(engine).name
+    made = {
+        name: make_model(model, engine=engine, seed=seed, **shared) if isinstance(model, str) else model
+        for name, model in _named(models).items()
+    }
+    return Plan(made, folds, repeats, seed, metric, rope, engine, shared)
+
+
+def _whole(value: Any, least: int) -> bool:
+    return isinstance(value, Integral) and int(value) >= least
+
+
+def _named(models: Models) -> dict[str, Any]:
+    if isinstance(models, Mapping):
+        named = {str(name): model for name, model in models.items()}
+    else:
+        names = list(models) if isinstance(models, Iterable) and not isinstance(models, str) else [models]
+        if not all(isinstance(name, str) for name in names):
+            raise AugbayesError("Estimators need names. Give the models as a dict, such as {'mine': model}.")
+        parts = [name.strip().partition(":") for name in names]
+        named = {head.lower() + colon + rest: head + colon + rest for head, colon, rest in parts}
+    if not named.keys() - {BASELINE}:
+        raise AugbayesError("There is no model to compare with the majority class. Name one, such as 'nb'.")
+    return named | {BASELINE: named.get(BASELINE, BASELINE)}

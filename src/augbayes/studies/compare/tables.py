@@ -1,0 +1,120 @@
+"""From the sums of a cross-validation to its tables. Nothing here sees a row of data."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from augbayes.base.errors import AugbayesError
+from augbayes.evaluation.across import across_tests, mean_ranks, wilcoxon_tests
+from augbayes.evaluation.metrics import METRICS
+from augbayes.evaluation.paired import mcnemar_tests, paired_tests
+from augbayes.evaluation.significance import Row, as_table
+from augbayes.evaluation.sums import Sums
+from augbayes.studies.resume import Tables
+from augbayes.studies.verdicts import BASELINE, families
+
+
+def tables_of(sums: Sums, dataset: str, classes: Sequence[Any], metric: str, rope: float) -> Tables:
+    """`summary`, `tests`, `folds`, `confusion` and `calibration` for one data set."""
+    by_fold = {name: sums.by_fold(name) for name in METRICS}
+    if np.isfinite(by_fold[metric][sums.models[0]]).sum() < 2:
+        raise AugbayesError(
+            f"The folds are too small to give the {METRICS[metric].label}. Use fewer folds or another metric."
+        )
+    labels = np.array([str(label) for label in classes])
+    columns = {
+        "summary": _summary(sums),
+        "folds": _folds(sums, by_fold),
+        "confusion": _confusion(sums, labels),
+        "calibration": _calibration(sums),
+    }
+    tables = {name: pd.DataFrame({"dataset": dataset, **table}) for name, table in columns.items()}
+    tests = as_table([{"dataset": dataset} | row for row in _tests(sums, by_fold, metric, rope)])
+    return {"summary": tables.pop("summary"), "tests": tests, **tables}
+
+
+def across_sets(summary: pd.DataFrame) -> Tables:
+    """`tests` and `ranks` over the data sets of a summary. The baseline takes no part in the ranking."""
+    models = list(summary.model.unique())
+    contenders = [model for model in models if model != BASELINE]
+    tests, ranks = [], pd.DataFrame({"model": contenders})
+    for metric in METRICS:
+        wide = summary.pivot(index="dataset", columns="model", values=metric).dropna()
+        if len(wide) < 2:
+            continue
+        scores = {model: wide[model].to_numpy() for model in models}
+        ranked = {model: scores[model] for model in contenders}
+        tests += across_tests(ranked, metric) + wilcoxon_tests(scores, metric, families(models)[1])
+        ranks[metric] = list(mean_ranks(ranked, metric).values())
+    return {"tests": as_table(tests), "ranks": ranks}
+
+
+def _summary(sums: Sums) -> dict[str, Any]:
+    return {
+        "model": sums.models,
+        **{name: list(sums.overall(name).values()) for name in METRICS},
+        # The first fold also pays for loading compiled code.
+        "fit_seconds": np.median(sums.fit_seconds, axis=1),
+        "predict_seconds": np.median(sums.predict_seconds, axis=1),
+        "rows": sums.rows.sum() // sums.repeats,
+        "classes": sums.weight.shape[1],
+    }
+
+
+def _folds(sums: Sums, by_fold: dict[str, dict[str, np.ndarray]]) -> dict[str, Any]:
+    model, repeat, fold = np.indices((len(sums.models), sums.repeats, sums.folds)).reshape(3, -1)
+    return {
+        "model": np.array(sums.models)[model],
+        "repeat": repeat,
+        "fold": fold,
+        "rows": np.tile(sums.rows, len(sums.models)),
+        **{name: np.concatenate(list(values.values())) for name, values in by_fold.items()},
+        "fit_seconds": sums.fit_seconds.ravel(),
+        "predict_seconds": sums.predict_seconds.ravel(),
+    }
+
+
+def _confusion(sums: Sums, labels: np.ndarray) -> dict[str, Any]:
+    model, truth, label = cells = sums.confusion.nonzero()
+    return {
+        "model": np.array(sums.models)[model],
+        "truth": labels[truth],
+        "label": labels[label],
+        "weight": sums.confusion[cells] / sums.repeats,
+    }
+
+
+def _calibration(sums: Sums) -> dict[str, Any]:
+    filled = sums.calibration[..., 0].nonzero()
+    weight, predicted, observed = sums.calibration[filled].T
+    return {
+        "model": np.array(sums.models)[filled[0]],
+        "bin": filled[1],
+        "predicted": predicted / weight,
+        "observed": observed / weight,
+        "weight": weight / sums.repeats,
+    }
+
+
+def _tests(sums: Sums, by_fold: dict[str, dict[str, np.ndarray]], chosen: str, rope: float) -> list[Row]:
+    rows: list[Row] = []
+    # A fold of one row has no other row to be weighed against, so its weight scales its score.
+    weight = sums.weight.sum(axis=1)
+    scale = weight / weight[weight > 0].mean() if sums.leaves_one_out else 1.0
+    for metric, scores in by_fold.items():
+        for pairs in filter(None, families(sums.models)):
+            rows += paired_tests(
+                {model: values * scale for model, values in scores.items()},
+                metric,
+                pairs=pairs,
+                folds=sums.folds,
+                rope=rope if metric == chosen else None,
+                fold_rows=sums.rows.mean(),
+            )
+            if metric == "accuracy" and not sums.weighted:
+                a, b = ([sums.models.index(pair[side]) for pair in pairs] for side in (0, 1))
+                total = int(sums.rows[: sums.folds].sum())
+                rows += mcnemar_tests(pairs, sums.only_right[a, b], sums.only_right[b, a], total)
+    return rows

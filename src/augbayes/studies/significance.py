@@ -1,0 +1,130 @@
+"""The tests that suit a table of scores from any tool."""
+
+import pandas as pd
+
+from augbayes.base.errors import AugbayesError, check_choice, notify
+from augbayes.evaluation.across import across_tests, mean_ranks, wilcoxon_tests
+from augbayes.evaluation.metrics import METRICS, OTHER_METRICS
+from augbayes.evaluation.paired import check_rope, paired_tests
+from augbayes.evaluation.significance import as_table
+from augbayes.studies import verdicts
+from augbayes.studies.fold_scores import FoldScores, read_scores
+from augbayes.studies.study import Study, run_table
+
+ROW_KINDS = ("folds", "datasets", "replicates")
+_USUAL_FOLDS = (10, 5)
+
+
+def significance_study(
+    table: pd.DataFrame,
+    *,
+    metric: str | None = None,
+    rows: str | None = None,
+    folds: int | None = None,
+    repeats: int | None = None,
+    rope: float = 0.01,
+) -> Study:
+    if metric is not None:
+        check_choice("metric", metric, METRICS | OTHER_METRICS)
+    if rows is not None:
+        check_choice("kind of row", rows, ROW_KINDS)
+    scores = read_scores(table, metric)
+    metric = metric or "accuracy"
+    check_rope(rope, metric)
+    many_sets = "dataset" in scores.keys and scores.keys["dataset"].nunique() > 1
+    rows = rows or ("datasets" if many_sets else "folds")
+    if rows != "folds" and (folds, repeats) != (None, None):
+        raise AugbayesError(f"The rows are {rows}, so folds and repeats do not apply. Or give --rows folds.")
+    if rows == "datasets":
+        values = scores.values
+        if many_sets:
+            values = values.groupby(scores.keys["dataset"].astype(str), sort=False).mean()
+        return _over_sets(values, metric)
+    if rows == "replicates":
+        return _on_one_set(scores.values, metric, None, rope)
+    values, folds = _by_repeat(scores, folds, repeats)
+    return _on_one_set(values, metric, folds, rope)
+
+
+def _on_one_set(values: pd.DataFrame, metric: str, folds: int | None, rope: float) -> Study:
+    scores = {model: column.to_numpy() for model, column in values.items()}
+    families = filter(None, verdicts.families(scores))
+    tests = as_table(
+        [
+            row
+            for pairs in families
+            for row in paired_tests(scores, metric, pairs=pairs, folds=folds, rope=rope)
+        ]
+    )
+    ranking = verdicts.best_first(values.mean().to_dict(), metric)
+    design = {"folds": folds, "repeats": len(values) // folds, "rope": rope} if folds else {}
+    run = run_table("none", None, metric=metric, rows="folds" if folds else "replicates", **design)
+    return _study(run, verdicts.on_one_set(tests, ranking, metric, rope), _summary(values), tests, values)
+
+
+def _over_sets(values: pd.DataFrame, metric: str) -> Study:
+    scores = {model: column.to_numpy() for model, column in values.items()}
+    ranked = {model: each for model, each in scores.items() if model != verdicts.BASELINE}
+    tests = as_table(
+        across_tests(ranked, metric) + wilcoxon_tests(scores, metric, verdicts.families(scores)[1])
+    )
+    ranks = mean_ranks(ranked, metric)
+    summary = _summary(values).assign(rank=lambda table: table.model.map(ranks))
+    sentences = verdicts.on_many_sets(tests, sorted(ranks, key=ranks.__getitem__), metric)
+    return _study(run_table("none", None, metric=metric, rows="datasets"), sentences, summary, tests, values)
+
+
+def _summary(values: pd.DataFrame) -> pd.DataFrame:
+    figures = values.agg(["mean", "std", "min", "max"]).T
+    return figures.rename_axis("model").reset_index().assign(rows=len(values))
+
+
+def _study(
+    run: pd.DataFrame, sentences: list[str], summary: pd.DataFrame, tests: pd.DataFrame, values: pd.DataFrame
+) -> Study:
+    stacked = values.stack().rename_axis(["row", "model"]).reset_index(name="score")
+    tables = {"run": run, "verdict": verdicts.verdict_table(sentences), "summary": summary, "tests": tests}
+    return Study("significance", tables | {"scores": stacked})
+
+
+def _by_repeat(scores: FoldScores, folds: int | None, repeats: int | None) -> tuple[pd.DataFrame, int]:
+    """The scores in order of repeat, and the folds in one repeat, on which the correction depends."""
+    values, count = scores.values, len(scores.values)
+    repeat = _repeat_of(scores.keys)
+    if repeat is not None:
+        sizes = repeat.value_counts()
+        if sizes.nunique() > 1:
+            raise AugbayesError(
+                f"One repeat has {sizes.max()} folds and another {sizes.min()}. Give each all its folds."
+            )
+        if (folds or sizes.max()) != sizes.max() or (repeats or len(sizes)) != len(sizes):
+            raise AugbayesError(
+                f"The table shows {len(sizes)} repeats of {sizes.max()} folds. Drop --folds and --repeats."
+            )
+        values, folds = values.loc[repeat.sort_values(kind="stable").index], int(sizes.max())
+    elif folds is None and repeats is None:
+        # Too few folds per repeat only makes the test cautious; too many makes it claim too much.
+        folds = next((usual for usual in _USUAL_FOLDS if count % usual == 0), count)
+        if count not in _USUAL_FOLDS:
+            design = f"{count // folds} x {folds}-fold" if folds < count else f"{folds}-fold"
+            notify(f"Took the {count} rows for {design} cross-validation. If not, give --folds or --repeats.")
+    elif folds is None and repeats is not None:
+        folds = count // max(repeats, 1)
+    if not folds or folds < 2 or count % folds or repeats not in (None, count // folds):
+        raise AugbayesError(
+            f"{count} rows do not make whole repeats of two or more folds. Check --folds and --repeats."
+        )
+    return values.reset_index(drop=True), folds
+
+
+def _repeat_of(keys: pd.DataFrame) -> pd.Series | None:
+    """Each row's repeat, where the table shows it: by a column, by caret's labels, or by recurring folds."""
+    if "repeat" in keys and not keys["repeat"].is_unique:
+        return keys["repeat"].astype(str)
+    if "fold" not in keys:
+        return None
+    fold = keys["fold"].astype(str)
+    in_label = fold.str.extract(r"(?i)rep\W?(\d+)", expand=False)
+    if in_label.notna().all():
+        return in_label
+    return None if fold.is_unique else fold.groupby(fold).cumcount()

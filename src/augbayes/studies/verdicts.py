@@ -1,0 +1,164 @@
+"""Plain sentences that say what a `tests` table shows."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from math import floor, log10
+from typing import Any
+
+import pandas as pd
+
+from augbayes.evaluation.metrics import describe
+from augbayes.evaluation.significance import LEVEL, Pair, all_pairs
+
+BASELINE = "majority"
+# With fewer data sets, even a clean sweep has a Wilcoxon p-value above 0.05.
+FEWEST_SETS = 6
+_NAMES = {"nb": "NB", "tan": "TAN", "hc": "HC", "kdb": "KDB", "aode": "AODE", "auto": "AutoBayes"}
+_OPPOSITES = {"a": "b", "a_better": "b_better", "wins": "losses"}
+_OPPOSITES |= {right: left for left, right in _OPPOSITES.items()}
+
+
+def shown(model: str) -> str:
+    """A model's name as prose has it."""
+    head, colon, settings = model.partition(":")
+    return _NAMES.get(head, head) + colon + settings
+
+
+def families(models: Collection[str]) -> tuple[list[Pair], list[Pair]]:
+    """The models' pairs and the baseline's. They are corrected apart, so it changes no other p-value."""
+    contenders = [model for model in models if model != BASELINE]
+    return all_pairs(contenders), [(model, BASELINE) for model in contenders if BASELINE in models]
+
+
+def best_first(scores: Mapping[str, float], metric: str) -> list[str]:
+    """The models apart from the baseline. Of equals, the one named first leads."""
+    models = [model for model in scores if model != BASELINE]
+    return sorted(models, key=scores.__getitem__, reverse=not describe(metric).lower_is_better)
+
+
+def on_one_set(tests: pd.DataFrame, ranking: Sequence[str], metric: str, rope: float) -> list[str]:
+    """The leader against each other model, then what else a reader should know about the top two."""
+    test = "corrected-t" if (tests.test == "corrected-t").any() else "paired-t"
+    leader, *others = ranking
+    note = " after Holm's correction" if len(others) > 1 else ""
+    rows = [_led(tests, leader, other, metric, test) for other in others]
+    sentences = [_t_sentence(row, note) for row in rows]
+    if others:
+        top = (tests, leader, others[0])
+        if (plain := _led(*top, metric, "paired-t"))["p_holm"] < LEVEL <= rows[0]["p_holm"]:
+            sentences.append(
+                f"A plain paired t-test would claim a difference ({_p(plain['p_holm'])}), but it takes "
+                "the folds for independent, and their training rows overlap."
+            )
+        if bayesian := _led(*top, metric, "bayesian-t"):
+            sentences.append(_bayesian_sentence(bayesian, rope))
+        if metric != "brier" and (brier := _led(*top, "brier", test)) and brier["p_holm"] < LEVEL:
+            sentences.append(f"As for the probabilities, {_t_sentence(brier, note)}")
+    if row := _led(tests, leader, BASELINE, metric, test):
+        sentences.append(_t_sentence(row, ""))
+    return sentences
+
+
+def on_many_sets(tests: pd.DataFrame, ranking: Sequence[str], metric: str) -> list[str]:
+    """The leader against each other model. Among three or more, Friedman's test must agree."""
+    leader, *others = ranking
+    rows = [_led(tests, leader, other, metric, "wilcoxon") for other in others or [BASELINE]]
+    sets = rows[0]["wins"] + rows[0]["ties"] + rows[0]["losses"]
+    friedman = tests.p_value[(tests.test == "friedman") & (tests.metric == metric)]
+    differ = len(others) < 2 or friedman.item() < LEVEL
+    note = " after Holm's correction" if len(others) > 1 else ""
+    sentences = [_wilcoxon_sentence(row, sets, differ, note) for row in rows]
+    if len(others) > 1:
+        finding = "finds that they differ" if differ else "finds no difference among them"
+        sentences.append(f"Friedman's test of all {len(ranking)} models {finding} ({_p(friedman.item())}).")
+    if sets < FEWEST_SETS:
+        sentences.append(
+            f"It takes at least {FEWEST_SETS} data sets for Wilcoxon's test to find a difference."
+        )
+    return sentences
+
+
+def verdict_table(sentences: Iterable[str]) -> pd.DataFrame:
+    return pd.DataFrame({"text": list(sentences)})
+
+
+def _led(tests: pd.DataFrame, one: str, other: str, metric: str, test: str) -> dict[str, Any]:
+    """The pair's row, if any, turned so that `a` is ahead and a positive difference favours it."""
+    pair = ((tests.a == one) & (tests.b == other)) | ((tests.a == other) & (tests.b == one))
+    found = tests[pair & (tests.metric == metric) & (tests.test == test)].to_dict("records")
+    if not found:
+        return {}
+    row, lower = found[0], describe(metric).lower_is_better
+    # Wilcoxon's test goes by ranks, which one large difference cannot outweigh as it can the mean.
+    lead = row["rank_biserial" if test == "wilcoxon" else "difference"] * (-1 if lower else 1)
+    behind = lead < 0 or (lead == 0 and row["a"] != one)
+    if behind:
+        row = {_OPPOSITES.get(name, name): value for name, value in row.items()}
+    if behind != lower:
+        row |= {"difference": -row["difference"], "low": -row.get("high", 0), "high": -row.get("low", 0)}
+    return row
+
+
+def _t_sentence(row: Mapping[str, Any], note: str) -> str:
+    a, b, metric = _name(row["a"]), _name(row["b"]), row["metric"]
+    label, size = describe(metric).label, max(abs(row["low"]), abs(row["high"]))
+    lead = _amount(row["difference"], metric, size)
+    ends = " to ".join(_number(row[end], metric, size) for end in ("low", "high"))
+    evidence = f"95% interval {ends}, {_p(row['p_holm'])}{note}"
+    if row["p_holm"] >= LEVEL:
+        detail = f"{a} leads by {lead}, {evidence}" if size else "they score the same every time, p = 1"
+        return f"Between {a} and {b} there is no difference in {label} that this data can show ({detail})."
+    a = _name(row["a"], opens=True)
+    if metric == "accuracy":
+        return f"{a} is {lead} more accurate than {b} ({evidence})."
+    return f"{a} beats {b} on {label} by {lead} ({evidence})."
+
+
+def _bayesian_sentence(row: Mapping[str, Any], rope: float) -> str:
+    margin = _amount(rope, row["metric"], rope)
+    first, same, second = (_chance(row[region]) for region in ("a_better", "equivalent", "b_better"))
+    return (
+        f"If a difference under {margin} does not matter, the probability is {first} that "
+        f"{_name(row['a'])} is better, {same} that the two are equivalent, and {second} that "
+        f"{_name(row['b'])} is better."
+    )
+
+
+def _wilcoxon_sentence(row: Mapping[str, Any], sets: int, models_differ: bool, note: str) -> str:
+    a, b, metric = _name(row["a"]), _name(row["b"]), row["metric"]
+    label, mean = describe(metric).label, _amount(row["difference"], metric, abs(row["difference"]))
+    record = f"wins {row['wins']}, ties {row['ties']} and loses {row['losses']}"
+    evidence = f"mean lead {mean}, Wilcoxon {_p(row['p_holm'])}{note}"
+    if models_differ and row["p_holm"] < LEVEL:
+        claim = f"is more accurate than {b}" if metric == "accuracy" else f"beats {b} on {label}"
+        return f"Over {sets} data sets, {a} {claim}: it {record} ({evidence})."
+    return (
+        f"Between {a} and {b} there is no difference in {label} that these {sets} data sets can show: "
+        f"{a} {record} ({evidence})."
+    )
+
+
+def _name(model: str, opens: bool = False) -> str:
+    return f"{'The' if opens else 'the'} majority class" if model == BASELINE else shown(model)
+
+
+def digits_for(metric: str, size: float) -> int:
+    """The decimal places that show two digits of a difference of this size, in the unit used on screen."""
+    percent = describe(metric).percent
+    needed = 1 - floor(log10(size * (100 if percent else 1))) if size > 0 else 0
+    return min(max(needed, 1 if percent else 3), 8)
+
+
+def _number(value: float, metric: str, size: float) -> str:
+    return f"{value * (100 if describe(metric).percent else 1):z.{digits_for(metric, size)}f}"
+
+
+def _amount(value: float, metric: str, size: float) -> str:
+    return _number(value, metric, size) + (" points" if describe(metric).percent else "")
+
+
+def _chance(probability: float) -> str:
+    return "over 99%" if probability > 0.99 else "under 1%" if probability < 0.01 else f"{probability:.0%}"
+
+
+def _p(value: float) -> str:
+    return "p < 0.001" if value < 0.001 else f"p = {value:.3f}"

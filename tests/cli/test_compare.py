@@ -1,0 +1,127 @@
+import base64
+import csv
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from augbayes import compare, load_dataset
+from augbayes.studies.compare import running
+
+SCRIPT = "<script>alert(1)</script>"
+SETS = ("lenses", "zoo", "iris")
+
+
+def tables_of(result):
+    assert result.exit_code == 0, result.stderr
+    tables = {name: pd.DataFrame(rows) for name, rows in json.loads(result.stdout).items()}
+    return {name: table.filter(regex="^(?!.*_seconds)") for name, table in tables.items()}
+
+
+def assert_same(one, other):
+    assert list(one) == list(other)
+    for name in one:
+        pd.testing.assert_frame_equal(one[name], other[name], check_exact=True)
+
+
+def test_the_verdict_comes_first_and_the_columns_are_shown(run_cli):
+    output = run_cli("compare", "tic-tac-toe").stdout
+    assert output.index("points more accurate than NB") < output.index("Results")
+    assert re.search(r"class +class +nominal +2", output)
+
+
+def test_a_column_of_weights_is_not_a_feature(run_cli, tmp_path):
+    X, y = load_dataset("lenses")
+    weights = np.arange(1, 25)
+    X.assign(W=weights, y=y).to_csv(tmp_path / "data.csv", index=False)
+    tables = tables_of(run_cli("compare", tmp_path / "data.csv", "--weights", "w", "--folds", 3, "--json"))
+    expected = compare(X, y, folds=3, sample_weight=weights).summary
+    assert list(tables["summary"].brier) == pytest.approx(list(expected.brier))
+    assert tables["columns"].set_index("column").role["W"] == "weight"
+
+
+@pytest.mark.parametrize(
+    ("name", "flags", "model"),
+    [
+        ("vote", ["--missing", "category"], "nb:missing=category"),
+        ("iris", ["--bins", 2], "nb:binning=quantile,bins=2"),
+    ],
+)
+def test_settings_reach_the_models(run_cli, name, flags, model):
+    found = tables_of(run_cli("compare", name, "-m", "nb", *flags, "--json"))["summary"].brier[0]
+    default, expected, _ = compare(*load_dataset(name), ["nb", model]).summary.brier
+    assert found == pytest.approx(expected)
+    assert found != pytest.approx(default)
+
+
+def test_markup_and_formulas_in_the_data_stay_text(run_cli, tmp_path):
+    rows = np.random.default_rng(0).choice(["=1+1", r"[/b]$\x$"], (40, 3))
+    pd.DataFrame(rows, columns=[SCRIPT, "=A1", "y"]).to_csv(tmp_path / "data.csv", index=False)
+    out = tmp_path / "report"
+    result = run_cli("compare", tmp_path / "data.csv", "--target", "y", "--out", out)
+    assert result.exit_code == 0
+    assert "<script>" in result.stdout
+
+    html = (out / "report.html").read_text()
+    drawings = "".join(base64.b64decode(each).decode() for each in re.findall(r'base64,([^"]+)', html))
+    for text in (html, drawings):
+        assert "<script" not in text
+        assert "&lt;script&gt;" in text
+    assert r"[/b]$\x$" in drawings
+    assert r"\textless{}script" in (out / "tables.tex").read_text()
+    cells = {
+        cell
+        for path in out.glob("*.csv")
+        for row in csv.reader(path.read_text().splitlines())
+        for cell in row
+    }
+    assert {"'=1+1", "'=A1"} <= cells
+    assert not any(cell.startswith("=") for cell in cells)
+
+
+def test_an_interrupted_study_resumes_and_refuses_other_settings(run_cli, tmp_path, monkeypatch):
+    evaluate, ran = running.evaluate, []
+
+    def stopping_once(problem, *rest):
+        ran.append(problem.name)
+        if ran == list(SETS):
+            raise KeyboardInterrupt
+        return evaluate(problem, *rest)
+
+    command = ("compare", *SETS, "--folds", 3, "--json")
+    expected = tables_of(run_cli(*command))
+    monkeypatch.setattr(running, "evaluate", stopping_once)
+    assert run_cli(*command, "--out", tmp_path).exit_code == 130
+
+    refused = run_cli(*command, "--out", tmp_path, "--seed", 1)
+    assert refused.exit_code == 1
+    assert "seed was 0" in refused.stderr
+    assert_same(tables_of(run_cli(*command, "--out", tmp_path)), expected)
+    assert ran == [*SETS, "iris"]
+    assert tables_of(run_cli(*command, "--out", tmp_path, "--seed", 1))["run"].seed[0] == 1
+
+
+def test_a_cluster_gives_the_same_tables(run_cli):
+    distributed = pytest.importorskip("distributed")
+    command = ("compare", *SETS, "--folds", 3, "--json")
+    settings = {"n_workers": 1, "threads_per_worker": 1, "processes": False, "dashboard_address": None}
+    with distributed.LocalCluster(host="127.0.0.1", protocol="tcp://", **settings) as cluster:
+        remote = tables_of(run_cli(*command, "--scheduler", cluster.scheduler_address))
+    assert_same(remote, tables_of(run_cli(*command)))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["iris", "--folds", "ten"], "'loo'"),
+        (["iris", "iris"], "named twice"),
+        (["iris", "--weights", "class"], "weights"),
+        (["iris", "--missing", "drop"], "'category'"),
+    ],
+)
+def test_a_mistake_is_one_line(run_cli, arguments, cause):
+    result = run_cli("compare", *arguments)
+    assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (1, "", 1)
+    assert cause in result.stderr

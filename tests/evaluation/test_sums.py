@@ -1,0 +1,108 @@
+from dataclasses import fields
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn import metrics
+from sklearn.calibration import calibration_curve
+
+from augbayes.evaluation.cross_validation import HeldOut
+from augbayes.evaluation.splits import Splits
+from augbayes.evaluation.sums import measure, sum_up
+
+ROWS, FOLDS, REPEATS = 120, 3, 2
+
+
+def record(truth, probabilities, weights, fold_of, folds):
+    seconds = {model: np.zeros((len(fold_of), folds)) for model in probabilities}
+    classes = np.arange(probabilities["a"].shape[2])
+    return HeldOut(classes, truth, weights, Splits(fold_of, folds), probabilities, seconds, seconds)
+
+
+def drawn(seed, classes, weighted):
+    """Coarse probabilities, so that there are ties and zeros; every fold holds every class."""
+    rng = np.random.default_rng(seed)
+    truth = np.arange(ROWS) % classes
+    fold_of = np.array([np.arange(ROWS) // (ROWS // FOLDS), np.arange(ROWS) // classes % FOLDS])
+    probabilities = {m: rng.multinomial(7, np.ones(classes) / classes, (REPEATS, ROWS)) / 7 for m in "ab"}
+    return record(truth, probabilities, rng.random(ROWS) if weighted else None, fold_of, FOLDS)
+
+
+def by_scikit_learn(truth, probabilities, weights):
+    label, weighed = probabilities.argmax(axis=1), {"sample_weight": weights}
+    scores = probabilities[:, 1] if probabilities.shape[1] == 2 else probabilities
+    return {
+        "accuracy": metrics.accuracy_score(truth, label, **weighed),
+        "balanced_accuracy": metrics.balanced_accuracy_score(truth, label, **weighed),
+        "brier": metrics.brier_score_loss(truth, probabilities, **weighed),
+        "log_loss": metrics.log_loss(truth, probabilities, **weighed),
+        "auc": metrics.roc_auc_score(truth, scores, multi_class="ovr", **weighed),
+    }
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("classes", [2, 4])
+def test_every_metric_equals_scikit_learns(classes, weighted):
+    held_out = drawn(0, classes, weighted)
+    sums, probabilities = sum_up(held_out), held_out.probabilities["b"]
+    weights = held_out.weights if weighted else np.ones(ROWS)
+    for split, (repeat, fold) in enumerate(np.ndindex(REPEATS, FOLDS)):
+        rows = held_out.splits.fold_of[repeat] == fold
+        expected = by_scikit_learn(held_out.truth[rows], probabilities[repeat, rows], weights[rows])
+        assert {name: sums.by_fold(name)["b"][split] for name in expected} == pytest.approx(expected)
+
+    truth, stacked, weights = (
+        np.tile(held_out.truth, 2),
+        probabilities.reshape(-1, classes),
+        np.tile(weights, 2),
+    )
+    pooled = by_scikit_learn(truth, stacked, weights) | {"auc": sums.by_fold("auc")["b"].mean()}
+    assert {name: sums.overall(name)["b"] for name in pooled} == pytest.approx(pooled)
+    confusion = metrics.confusion_matrix(truth, stacked.argmax(axis=1), sample_weight=weights)
+    assert sums.confusion[1] == pytest.approx(confusion)
+
+
+def test_one_test_set_is_measured_the_same_way():
+    held_out = drawn(1, 3, weighted=False)
+    arguments = held_out.truth, held_out.probabilities["a"][0]
+    expected = by_scikit_learn(*arguments, None)
+    assert measure(*arguments) == pytest.approx({m: expected[m] for m in ("accuracy", "brier", "log_loss")})
+
+
+def test_calibration_and_discordant_rows():
+    held_out = drawn(2, 2, weighted=False)
+    sums = sum_up(held_out)
+    observed, predicted = calibration_curve(
+        np.tile(held_out.truth, 2), held_out.probabilities["a"][..., 1].ravel(), n_bins=10
+    )
+    bins = sums.calibration[0][sums.calibration[0, :, 0] > 0]
+    assert bins[:, 1:] / bins[:, :1] == pytest.approx(np.column_stack([predicted, observed]))
+    a, b = (held_out.probabilities[model][0].argmax(axis=1) == held_out.truth for model in "ab")
+    assert sums.only_right.tolist() == [[0, (a & ~b).sum()], [(b & ~a).sum(), 0]]
+
+
+def test_leaving_one_out_pools_the_auc():
+    source = drawn(3, 2, weighted=False)
+    probabilities = source.probabilities["a"][:1]
+    sums = sum_up(record(source.truth, {"a": probabilities}, None, np.arange(ROWS)[None], ROWS))
+    assert sums.overall("auc")["a"] == pytest.approx(
+        metrics.roc_auc_score(source.truth, probabilities[0, :, 1])
+    )
+    assert np.isnan(sums.by_fold("auc")["a"]).all()
+
+
+@given(st.integers(0, 99), st.integers(2, 4), st.integers(1, ROWS - 1))
+def test_the_sums_of_two_parts_add_up_to_the_whole(seed, classes, cut):
+    whole = drawn(seed, classes, weighted=True)
+
+    def part(rows):
+        probabilities = {model: values[:, rows] for model, values in whole.probabilities.items()}
+        fold_of = whole.splits.fold_of[:, rows]
+        return sum_up(record(whole.truth[rows], probabilities, whole.weights[rows], fold_of, FOLDS))
+
+    merged, expected = part(slice(cut)) + part(slice(cut, None)), sum_up(whole)
+    assert merged.weighted
+    # AUC then rests on the pairs of rows that share a part.
+    for name in {field.name for field in fields(expected)} - {"models", "pairs", "ordered_pairs"}:
+        assert getattr(merged, name) == pytest.approx(getattr(expected, name))
