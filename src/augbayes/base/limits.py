@@ -6,4 +6,4 @@ CLASSES = 1_000
 # Cells in one table, or in all the pair tables of TAN, KDB and AODE together: 1.6 GB of counts.
 TABLE_CELLS = 200_000_000
 # Cells in one intermediate table while a row's missing values are summed out.
-EXACT_SUM_CELLS = 1_000_000
+EXACT_SUM_CELLS = 250_000

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from numbers import Integral
@@ -39,21 +40,27 @@ SERIAL = Workers()
 
 def on_threads(function: Callable[[T], R], tasks: Sequence[T], jobs: int | None) -> list[R]:
     """For kernels that release the interpreter lock."""
-    count = min(Workers(jobs).local_count, len(tasks))
-    if count <= 1:
-        return [function(task) for task in tasks]
-    from concurrent.futures import ThreadPoolExecutor
+    return list(_threaded(function, tasks, jobs))
 
+
+def _threaded(function: Callable[[T], R], tasks: Sequence[T], jobs: int | None) -> Iterator[R]:
+    count = 1 if len(tasks) <= 1 else min(Workers(jobs).local_count, len(tasks))
+    if count == 1:
+        yield from map(function, tasks)
+        return
     with ThreadPoolExecutor(count) as pool:
-        return list(pool.map(function, tasks))
+        yield from pool.map(function, tasks)
 
 
 def run_tasks(
-    function: Callable[[T], R], tasks: Sequence[T], workers: Workers, description: str
+    function: Callable[[T], R], tasks: Sequence[T], workers: Workers, description: str, threads: bool = False
 ) -> Iterator[R]:
-    """Yield each task's result in task order. `function` and the tasks must pickle."""
-    if workers.scheduler is None and (workers.local_count == 1 or len(tasks) <= 1):
-        yield from track(map(function, tasks), description, len(tasks))
+    """Yield each task's result in task order. `function` and the tasks must pickle.
+
+    Local jobs are processes, or `threads` for tasks that share memory.
+    """
+    if workers.scheduler is None and (threads or workers.local_count == 1 or len(tasks) <= 1):
+        yield from track(_threaded(function, tasks, workers.jobs), description, len(tasks))
         return
     run = _on_processes if workers.scheduler is None else _on_cluster
     outcomes = run(partial(_with_warnings, function), tasks, workers)
@@ -86,7 +93,17 @@ def _on_cluster(function: Callable[[T], R], tasks: Sequence[T], workers: Workers
             f"No Dask scheduler answers at {workers.scheduler!r}. Check the address, such as tcp://HOST:8786."
         ) from None
     with client:
-        # Bound with partial, so that Dask does not read tuples or strings in a task as parts of a graph.
-        futures = [client.submit(partial(function, task), pure=False) for task in tasks]
+        # The function, which may hold the data, is sent once. It is the result of a task, not scattered,
+        # so that it outlives any worker. Values are bound with partial, or Dask would read them as graphs.
+        sent = client.submit(partial(_itself, function), pure=False)
+        futures = [client.submit(partial(_call, task), sent, pure=False) for task in tasks]
         for future in futures:
             yield future.result()
+
+
+def _itself(value: T) -> T:
+    return value
+
+
+def _call(task: T, function: Callable[[T], R]) -> R:
+    return function(task)

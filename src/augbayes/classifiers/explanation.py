@@ -1,0 +1,47 @@
+"""Split the log odds of the chosen class against the runner-up among the features and the prior."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.special import exprel, logsumexp
+
+from augbayes.classifiers.fitted import Fitted, Vote
+from augbayes.data.columns import Features
+
+# The columns that come before the features'. One whose name a feature has taken gains underscores.
+LEADING_COLUMNS = ("predicted", "runner_up", "log_odds", "prior")
+_CHUNK_CELLS = 1 << 20
+
+
+def explanation(fitted: Fitted, features: Features, classes: np.ndarray, index: pd.Index) -> pd.DataFrame:
+    names = [column.name for column in features.columns]
+    ranked = np.argsort(-fitted.probabilities(features), axis=1, kind="stable")
+    pair = ranked[:, [0, min(1, len(classes) - 1)]]
+    step = max(_CHUNK_CELLS // (len(names) * max(len(names), len(classes))), 64)
+    chunks = (slice(start, start + step) for start in range(0, features.rows, step))
+    parts = np.vstack([_contributions(fitted.votes(features.take(chunk)), pair[chunk]) for chunk in chunks])
+    leading = (classes[pair[:, 0]], classes[pair[:, 1]], parts.sum(axis=1), parts[:, -1])
+    columns = {_free(name, names): values for name, values in zip(LEADING_COLUMNS, leading, strict=True)}
+    return pd.DataFrame(columns | dict(zip(names, parts.T[:-1], strict=True)), index=index)
+
+
+def _free(name: str, taken: Sequence[str]) -> str:
+    return _free(f"{name}_", taken) if name in taken else name
+
+
+def _contributions(votes: Iterable[Vote], pair: np.ndarray) -> np.ndarray:
+    """A weighted mean of the members' own contributions, which is all there is to it for one member.
+
+    A member's weight is the logarithmic mean of its shares in the two classes (the Divisia index of
+    Ang and Liu, 2001). With these weights, the mean of the members' log odds is the mixture's log odds.
+    """
+    logs, contributions = [], []
+    for vote in votes:
+        logs.append(np.take_along_axis(vote.log, pair, axis=1))
+        terms = np.take_along_axis(vote.terms, pair[:, None, :], axis=2).astype(np.float64, copy=False)
+        contributions.append(terms[..., 0] - terms[..., 1])
+    shares = np.array(logs, np.float64) - logsumexp(np.array(logs, np.float64), axis=0)
+    high, low = shares.max(axis=2), shares.min(axis=2)
+    weights = np.exp(high) * exprel(low - high)
+    return np.einsum("mr,mrf->rf", weights / weights.sum(axis=0), contributions)

@@ -1,0 +1,234 @@
+"""Counting by AND and popcount, over one bitset for each level of each variable."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from augbayes.base.jit import inlined, kernel
+from augbayes.data.sample import Sample, code_type
+
+# With more levels than this, a histogram is always quicker and bitsets would outweigh the codes.
+MOST_LEVELS = 32
+# Words in a block: a block of every configuration's bitset stays in the nearest caches.
+_BLOCK = 256
+
+
+@intrinsic
+def _popcount(_: Any, word: Any) -> Any:
+    return types.int64(types.uint64), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def _matches(_: Any, codes: Any, start: Any, level: Any) -> Any:
+    """A bit for each of the 64 codes from `start` that equals `level`, as one vector comparison."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector = ir.VectorType(ir.IntType(codes.dtype.bitwidth), 64)
+        first = builder.gep(context.make_array(codes)(context, builder, args[0]).data, [args[1]])
+        loaded = builder.load(builder.bitcast(first, vector.as_pointer()), align=1)
+        zero = ir.Constant(ir.IntType(32), 0)
+        one = builder.insert_element(ir.Constant(vector, None), builder.trunc(args[2], vector.element), zero)
+        everywhere = builder.shuffle_vector(one, one, ir.Constant(ir.VectorType(ir.IntType(32), 64), None))
+        return builder.bitcast(builder.icmp_signed("==", loaded, everywhere), ir.IntType(64))
+
+    return types.uint64(codes, types.int64, types.int64), generate
+
+
+@dataclass(frozen=True, eq=False)
+class Bitsets:
+    """Variable v's levels are rows first[v] to first[v + 1] of `words`; it has none past MOST_LEVELS."""
+
+    words: np.ndarray
+    first: np.ndarray
+    complete: np.ndarray
+
+
+def pack(sample: Sample) -> Bitsets:
+    first = np.cumsum([0, *(size if size <= MOST_LEVELS else 0 for size in sample.sizes)])
+    words = np.empty((first[-1], -(-sample.rows // 64)), np.uint64)
+    complete = np.zeros(len(sample.sizes), np.bool_)
+    for variable, (column, size) in enumerate(zip(sample.columns, sample.sizes, strict=True)):
+        if size <= MOST_LEVELS:
+            codes = np.ascontiguousarray(column, dtype=code_type(size)).view()
+            codes.flags.writeable = False  # As pandas hands codes out: one compiled variant serves all.
+            complete[variable] = _pack(codes, words[first[variable] : first[variable + 1]]) == sample.rows
+    return Bitsets(words, first, complete)
+
+
+@kernel
+def _pack(codes: np.ndarray, words: np.ndarray) -> int:
+    """Fill one variable's bitsets, and return how many rows have a value."""
+    whole = len(codes) // 64
+    present = 0
+    for begin in range(0, whole, _BLOCK):
+        for level in range(len(words)):
+            block = words[level, begin : min(begin + _BLOCK, whole)]
+            for word in range(len(block)):
+                block[word] = _matches(codes, (begin + word) * 64, level)
+                present += _popcount(block[word])
+    for level in range(len(words)):
+        for word in range(whole, words.shape[1]):
+            words[level, word] = 0
+    for row in range(whole * 64, len(codes)):
+        if codes[row] >= 0:
+            words[codes[row], whole] |= np.uint64(1) << np.uint64(row % 64)
+            present += 1
+    return present
+
+
+@inlined
+def _common(left: np.ndarray, right: np.ndarray) -> int:
+    total = 0
+    for word in range(len(right)):
+        total += _popcount(left[word] & right[word])
+    return total
+
+
+@inlined
+def _common_at(left: np.ndarray, right: np.ndarray, places: np.ndarray, length: int) -> int:
+    total = 0
+    for index in range(length):
+        total += _popcount(left[index] & right[places[index]])
+    return total
+
+
+@inlined
+def _split(configs: np.ndarray, known: int, levels: np.ndarray, begin: int, end: int) -> int:
+    """Replace each of the first `known` bitsets by its intersection with each level, in place."""
+    for config in range(known - 1, -1, -1):
+        for level in range(len(levels) - 1, -1, -1):
+            source, result = configs[config], configs[config * len(levels) + level]
+            mask = levels[level, begin:end]
+            if config + level == 0 or len(levels) == 1:
+                for word in range(len(mask)):
+                    result[word] &= mask[word]
+            else:
+                for word in range(len(mask)):
+                    result[word] = source[word] & mask[word]
+    return known * len(levels)
+
+
+@inlined
+def _squeeze(config: np.ndarray, places: np.ndarray, length: int) -> int:
+    """If few words hold a bit, move them to the front, note where they were, and say how many."""
+    used = 0
+    for word in range(length):
+        used += config[word] != 0
+    if used * 3 > length:
+        return length
+    used = 0
+    for word in range(length):
+        bits = config[word]
+        config[used], places[used] = bits, word
+        used += bits != 0
+    return used
+
+
+@kernel
+def count_bitsets(
+    words: np.ndarray,
+    first: np.ndarray,
+    complete: np.ndarray,
+    given: np.ndarray,
+    low: int,
+    high: int,
+    start: int,
+    stop: int,
+    coarse: np.ndarray,
+    counts: np.ndarray,
+) -> None:
+    """Fill counts[configuration of `given`, level of variables low to high] from rows start to stop.
+
+    What can be had by subtraction is not counted: the last level of each complete variable, and,
+    if `coarse` holds these counts without the last given variable, that variable's commonest level.
+    """
+    width = min(_BLOCK, (stop + 63) // 64 - start // 64)
+    configs = np.empty((len(counts), width), np.uint64)
+    places = np.empty((len(counts), width), np.uint16)
+    used = np.zeros(len(counts), np.int64)
+    totals = np.zeros(len(counts), np.int64)
+    derived = np.zeros(len(counts), np.bool_)
+    siblings = len(counts) // max(len(coarse), 1)
+    ones = ~np.uint64(0)
+    for begin in range(start // 64, (stop + 63) // 64, _BLOCK):
+        end = min(begin + _BLOCK, (stop + 63) // 64)
+        for word in range(end - begin):
+            configs[0, word] = ones
+        if begin * 64 < start:
+            configs[0, 0] &= ones << np.uint64(start % 64)
+        if end * 64 > stop:
+            configs[0, end - begin - 1] &= ones >> np.uint64(64 - stop % 64)
+        known = 1
+        for variable in given:
+            known = _split(configs, known, words[first[variable] : first[variable + 1]], begin, end)
+        for config in range(known):
+            if not derived[config]:
+                totals[config] += _common(configs[config], configs[config, : end - begin])
+        if begin == start // 64:
+            for group in range(len(coarse)):
+                commonest = group * siblings
+                for config in range(group * siblings, (group + 1) * siblings):
+                    if totals[config] > totals[commonest]:
+                        commonest = config
+                derived[commonest] = True
+        for config in range(known):
+            used[config] = 0 if derived[config] else _squeeze(configs[config], places[config], end - begin)
+        _count_block(words, first, complete, low, high, begin, end, configs, places, used, counts)
+    _subtract(first, complete, low, high, totals, derived, coarse, counts)
+
+
+@inlined
+def _count_block(
+    words: np.ndarray,
+    first: np.ndarray,
+    complete: np.ndarray,
+    low: int,
+    high: int,
+    begin: int,
+    end: int,
+    configs: np.ndarray,
+    places: np.ndarray,
+    used: np.ndarray,
+    counts: np.ndarray,
+) -> None:
+    for variable in range(low, high):
+        for level in range(first[variable], first[variable + 1] - complete[variable]):
+            bits, column = words[level, begin:end], level - first[low]
+            for config in range(len(counts)):
+                if used[config] == end - begin:
+                    counts[config, column] += _common(configs[config], bits)
+                elif used[config]:
+                    counts[config, column] += _common_at(configs[config], bits, places[config], used[config])
+
+
+@inlined
+def _subtract(
+    first: np.ndarray,
+    complete: np.ndarray,
+    low: int,
+    high: int,
+    totals: np.ndarray,
+    derived: np.ndarray,
+    coarse: np.ndarray,
+    counts: np.ndarray,
+) -> None:
+    for config in range(len(counts)):
+        for variable in range(low, high):
+            if complete[variable] and not derived[config]:
+                last, rest = first[variable + 1] - 1 - first[low], float(totals[config])
+                for column in range(first[variable] - first[low], last):
+                    rest -= counts[config, column]
+                counts[config, last] = rest
+    for config in range(len(counts)):
+        if derived[config]:
+            siblings = len(counts) // len(coarse)
+            group = config // siblings
+            for column in range(counts.shape[1]):
+                rest = coarse[group, column]
+                for sibling in range(group * siblings, (group + 1) * siblings):
+                    rest -= counts[sibling, column]
+                counts[config, column] = rest

@@ -1,0 +1,147 @@
+"""The count store. Scores, information and probabilities all read counts from here, never rows.
+
+A row is left out of each table that holds a variable it misses.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+from math import prod
+from typing import NamedTuple
+
+import numpy as np
+
+from augbayes.base.errors import AugbayesError
+from augbayes.core.network import check_cells
+from augbayes.data.sample import Sample
+
+Scope = tuple[int, ...]
+
+# A table with more cells than this keeps only the parent configurations that occur.
+DENSE_CELLS = 1 << 20
+
+
+class Query(NamedTuple):
+    """Every configuration of `given`, crossed with every level of each of the variables low to high - 1."""
+
+    given: Scope
+    low: int
+    high: int
+
+
+class Observed(NamedTuple):
+    """The sorted positions of the configurations that occur, and for each a row of counts by level."""
+
+    keys: np.ndarray
+    counts: np.ndarray
+
+
+class Counts(ABC):
+    """Answers queries, and remembers each answer, so that models share their counting."""
+
+    def __init__(self, sizes: Scope, total: float) -> None:
+        self.sizes = sizes
+        self.total = total
+        self.offsets = tuple(accumulate(sizes, initial=0))
+        self._crosses: dict[Scope, list[tuple[Query, np.ndarray]]] = {}
+        self._observed: dict[Scope, Observed] = {}
+
+    @property
+    @abstractmethod
+    def sample(self) -> Sample:
+        """The rows behind the counts or, where they do not fit in memory, a random part of them."""
+
+    @abstractmethod
+    def missing_as_level(self) -> "Counts":
+        """The counts of the same rows, with one more level for each variable that has missing values."""
+
+    @abstractmethod
+    def _count(self, queries: Sequence[Query]) -> Iterable[np.ndarray]:
+        """Each answer is remembered as it is yielded, so later ones can build on it."""
+
+    @abstractmethod
+    def _count_observed(self, scopes: Sequence[Scope]) -> list[Observed]: ...
+
+    def configurations(self, scope: Iterable[int]) -> int:
+        return prod([self.sizes[variable] for variable in scope])
+
+    def shape(self, query: Query) -> tuple[int, int]:
+        return self.configurations(query.given), self.offsets[query.high] - self.offsets[query.low]
+
+    def known(self, query: Query) -> np.ndarray | None:
+        for kept, counts in self._crosses.get(query.given, ()):
+            if kept.low <= query.low and query.high <= kept.high:
+                origin = self.offsets[kept.low]
+                return counts[:, self.offsets[query.low] - origin : self.offsets[query.high] - origin]
+        return None
+
+    def crosses(self, queries: Sequence[Query]) -> list[np.ndarray]:
+        """Answer several queries with one request to the source. Do not write to the answers."""
+        answers = {query: self.known(query) for query in queries}
+        if wanted := [query for query, answer in answers.items() if answer is None]:
+            check_cells(sum(prod(self.shape(query)) for query in wanted), "The count tables")
+            for query, counts in zip(wanted, self._count(wanted), strict=True):
+                self._crosses.setdefault(query.given, []).append((query, counts))
+                answers[query] = counts
+        return [answer for query in queries if (answer := answers[query]) is not None]
+
+    def cross(self, query: Query) -> np.ndarray:
+        return self.crosses([query])[0]
+
+    def _query_for(self, scope: Scope) -> Query:
+        # One order for any scope, the class first, so that a family finds the tables counted for pairs.
+        last = len(self.sizes) - 1
+        *given, final = sorted([-1 if variable == last else variable for variable in scope])
+        final %= len(self.sizes)
+        return Query(tuple([last if variable < 0 else variable for variable in given]), final, final + 1)
+
+    def tables(self, scopes: Sequence[Scope]) -> list[np.ndarray]:
+        """The joint counts of each scope, with an axis for each of its variables."""
+        queries = [self._query_for(scope) for scope in scopes]
+        tables = []
+        for scope, query, counts in zip(scopes, queries, self.crosses(queries), strict=True):
+            order = (*query.given, query.low)
+            table = counts.reshape([self.sizes[variable] for variable in order])
+            tables.append(table.transpose([order.index(variable) for variable in scope]))
+        return tables
+
+    def table(self, scope: Scope) -> np.ndarray:
+        return self.tables([tuple(scope)])[0]
+
+    def is_dense(self, scope: Scope) -> bool:
+        return len(scope) == 1 or self.configurations(scope) <= DENSE_CELLS
+
+    def observed(self, scopes: Sequence[Scope]) -> list[Observed]:
+        """For each scope, the counts of its last variable where the others take values that occur."""
+        wanted = [scope for scope in dict.fromkeys(scopes) if scope not in self._observed]
+        if any(self.configurations(scope) >= 2**62 for scope in wanted):
+            raise AugbayesError("A variable has too many parents to index their values. Allow fewer parents.")
+        small = [s for s in wanted if self.is_dense(s) or self.known(self._query_for(s)) is not None]
+        found = {scope: _occurring(table) for scope, table in zip(small, self.tables(small), strict=True)}
+        if large := [scope for scope in wanted if scope not in found]:
+            self._observed.update(zip(large, self._count_observed(large), strict=True))
+        return [found[scope] if scope in found else self._observed[scope] for scope in scopes]
+
+
+def _occurring(table: np.ndarray) -> Observed:
+    rows = table.reshape(-1, table.shape[-1])
+    keys = np.flatnonzero(rows.any(axis=1))
+    return Observed(keys, rows[keys])
+
+
+def single_queries(variables: int) -> list[Query]:
+    """Each variable alone, and then each with the class, which is the last variable."""
+    return [Query((), 0, variables), Query((variables - 1,), 0, variables)]
+
+
+def pair_queries(variables: int) -> list[Query]:
+    """The single queries, and then the class and each feature with every later feature."""
+    target = variables - 1
+    pairs = [Query((target, feature), feature + 1, target) for feature in range(target - 1)]
+    return single_queries(variables) + pairs
+
+
+def count(sample: Sample, jobs: int | None = None) -> Counts:
+    from augbayes.core.row_counts import RowCounts
+
+    return RowCounts(sample, jobs)

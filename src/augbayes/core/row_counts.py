@@ -1,0 +1,147 @@
+"""Count stores over rows in memory: all of them, a range of them, or all but a range."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import groupby, pairwise
+
+import numpy as np
+
+from augbayes.base.workers import Workers, on_threads
+from augbayes.core.bitsets import MOST_LEVELS, Bitsets, count_bitsets, pack
+from augbayes.core.counts import Counts, Observed, Query, Scope
+from augbayes.core.histograms import configuration_keys, count_histogram
+from augbayes.core.network import check_cells
+from augbayes.data.sample import Sample
+
+# One histogram increment takes as long as the AND and popcount of about this many words.
+_WORDS_PER_INCREMENT = 6
+# Below this many rows, threads cost more than they save.
+_THREADED_ROWS = 200_000
+_NO_COUNTS = np.empty((0, 0))
+_NO_WEIGHTS = np.empty(0)
+
+
+class RowCounts(Counts):
+    def __init__(self, sample: Sample, jobs: int | None = None) -> None:
+        super().__init__(sample.sizes, sample.rows if sample.weights is None else float(sample.weights.sum()))
+        self._rows = sample
+        self._start, self._stop = 0, sample.rows
+        self._jobs = Workers(jobs).local_count
+        self._size_array = np.array(sample.sizes)
+        self._unpacked = np.cumsum([0, *(size > MOST_LEVELS for size in sample.sizes)]).tolist()
+
+    @property
+    def sample(self) -> Sample:
+        return self._rows
+
+    @cached_property
+    def _bitsets(self) -> Bitsets:
+        return pack(self._rows)
+
+    @cached_property
+    def _completed(self) -> "RowCounts | None":
+        completed = self._rows.missing_as_level()
+        return None if completed is self._rows else RowCounts(completed, self._jobs)
+
+    def missing_as_level(self) -> "RowCounts":
+        return self._completed or self
+
+    def without(self, start: int, stop: int) -> Counts:
+        """The counts of unweighted rows but for a range: the totals, which folds share, less that range."""
+        return _Remainder(self, start, stop)
+
+    def _prefers_bitsets(self, query: Query) -> bool:
+        given, low, high = query
+        many_levels = self._unpacked[high] > self._unpacked[low] or any(
+            self.sizes[v] > MOST_LEVELS for v in given
+        )
+        if many_levels or self._rows.weights is not None:
+            return False
+        rows = self._stop - self._start
+        configurations, levels = self.shape(query)
+        words = configurations * (levels - (high - low) + 4) * (rows / 64 + 16)
+        return words <= _WORDS_PER_INCREMENT * rows * (high - low + len(given))
+
+    def _count(self, queries: Sequence[Query]) -> Iterator[np.ndarray]:
+        if self._jobs == 1 or self._stop - self._start < _THREADED_ROWS:
+            yield from map(self._count_one, queries)
+            return
+        for _, alike in groupby(queries, key=lambda query: len(query.given)):
+            yield from self._count_on_threads(list(alike))
+
+    def _count_on_threads(self, queries: list[Query]) -> list[np.ndarray]:
+        # Shared arrays are built once, before the threads could each build their own.
+        _ = self._bitsets if self._prefers_bitsets(queries[0]) else self._rows.matrix
+        if len(queries) > 1:
+            return on_threads(self._count_one, queries, self._jobs)
+        # Threads take different variables, not different rows, so sums keep their order.
+        given, low, high = queries[0]
+        edges = np.unique(np.linspace(low, high, self._jobs + 1).astype(int)).tolist()
+        parts = [Query(given, begin, end) for begin, end in pairwise(edges)]
+        return [np.hstack(on_threads(self._count_one, parts, self._jobs))]
+
+    def _count_one(self, query: Query) -> np.ndarray:
+        counts = np.zeros(self.shape(query))
+        where = (np.array(query.given, np.int64), query.low, query.high, self._start, self._stop)
+        if self._prefers_bitsets(query):
+            bits, coarse = self._bitsets, None
+            if query.given and bits.complete[query.given[-1]]:
+                coarse = self.known(query._replace(given=query.given[:-1]))
+            coarse = _NO_COUNTS if coarse is None else np.ascontiguousarray(coarse)
+            count_bitsets(bits.words, bits.first, bits.complete, *where, coarse, counts)
+        else:
+            weights = _NO_WEIGHTS if self._rows.weights is None else self._rows.weights
+            count_histogram(self._rows.matrix, self._size_array, weights, *where, counts)
+        return counts
+
+    def _count_observed(self, scopes: Sequence[Scope]) -> list[Observed]:
+        return on_threads(self._observe, scopes, self._jobs)
+
+    def _observe(self, scope: Scope) -> Observed:
+        size, weights = self.sizes[scope[-1]], self._rows.weights
+        cells = configuration_keys(
+            self._rows.matrix, self._size_array, np.array(scope), self._start, self._stop
+        )
+        present = cells >= 0
+        cells = cells[present]
+        keys, row = np.unique(cells // size, return_inverse=True)
+        check_cells(len(keys) * size, "A table")
+        mass = None if weights is None else weights[self._start : self._stop][present]
+        counts = np.bincount(row * size + cells % size, mass, len(keys) * size)
+        return Observed(keys, counts.astype(np.float64).reshape(-1, size))
+
+
+class _Range(RowCounts):
+    """Some consecutive rows of an unweighted store, counted from its bitsets."""
+
+    def __init__(self, whole: RowCounts, start: int, stop: int) -> None:
+        super().__init__(whole.sample, whole._jobs)
+        self._whole = whole
+        self._start, self._stop = start, stop
+
+    @cached_property
+    def _bitsets(self) -> Bitsets:
+        return self._whole._bitsets
+
+
+class _Remainder(Counts):
+    def __init__(self, whole: RowCounts, start: int, stop: int) -> None:
+        super().__init__(whole.sizes, whole.total - (stop - start))
+        self._whole, self._part = whole, _Range(whole, start, stop)
+        self._range = start, stop
+
+    @cached_property
+    def sample(self) -> Sample:
+        start, stop = self._range
+        return self._whole.sample.take(np.r_[:start, stop : self._whole.sample.rows])
+
+    def missing_as_level(self) -> Counts:
+        # Which variables gain a level must depend on these rows alone.
+        return self if all(self._whole.sample.complete) else RowCounts(self.sample.missing_as_level())
+
+    def _count(self, queries: Sequence[Query]) -> list[np.ndarray]:
+        pairs = zip(self._whole.crosses(queries), self._part.crosses(queries), strict=True)
+        return [whole - part for whole, part in pairs]
+
+    def _count_observed(self, scopes: Sequence[Scope]) -> list[Observed]:
+        return RowCounts(self.sample).observed(scopes)

@@ -1,0 +1,123 @@
+"""Network scores as bnlearn defines them: natural logs, higher is better, a sum over the nodes."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Real
+
+import numpy as np
+
+from augbayes.base.errors import AugbayesError, check_choice
+from augbayes.base.jit import inlined, kernel
+from augbayes.core.counts import DENSE_CELLS, Counts, Query, Scope
+
+METHODS = ("loglik", "k2", "bde", "aic", "bic")
+
+
+@dataclass(frozen=True)
+class Score:
+    """`iss` is the imaginary sample size of bde."""
+
+    method: str = "bic"
+    iss: float = 1.0
+
+    def __post_init__(self) -> None:
+        check_choice("score", self.method, METHODS)
+        if not isinstance(self.iss, Real) or not 0 < self.iss < math.inf:
+            raise AugbayesError(f"iss is {self.iss!r}. Give a number above 0.")
+
+    def terms(self, rows: float) -> tuple[float, float, float]:
+        """The prior of a cell, the prior of a whole table, and the penalty for each parameter."""
+        penalty = {"aic": 1.0, "bic": math.log(rows) / 2}.get(self.method, 0.0)
+        return float(self.method == "k2"), float(self.iss) * (self.method == "bde"), penalty
+
+
+def node_scores(counts: Counts, families: Sequence[tuple[int, Scope]], score: Score) -> np.ndarray:
+    """The term of each (child, parents)."""
+    terms = score.terms(counts.total)
+    found = counts.observed([(*parents, child) for child, parents in families])
+    return np.array(
+        [
+            _family_score(np.ascontiguousarray(rows), float(counts.configurations(parents)), terms)
+            for (_, parents), (_, rows) in zip(families, found, strict=True)
+        ]
+    )
+
+
+def neighbour_scores(counts: Counts, child: int, parents: Scope, nodes: int, score: Score) -> np.ndarray:
+    """The child's term with each node added to its parents or, if it is one, removed. The data are complete.
+
+    The child's own entry is its term as things stand.
+    """
+    query = Query((child, *parents), 0, nodes)
+    if math.prod(counts.shape(query)) <= DENSE_CELLS:
+        crossed = np.ascontiguousarray(counts.cross(query))
+        return _neighbours(
+            crossed, np.array(query.given), np.array(counts.sizes[:nodes]), score.terms(counts.total)
+        )
+    toggled = [tuple(sorted(set(parents) ^ {node} - {child})) for node in range(nodes)]
+    return node_scores(counts, [(child, own) for own in toggled], score)
+
+
+@inlined
+def _distribution_score(cells: np.ndarray, cell_prior: float) -> float:
+    """The log marginal likelihood of one parent configuration or, with no prior, its log-likelihood."""
+    total = 0.0
+    for cell in cells:
+        total += cell
+    if total <= 0:
+        return 0.0
+    if cell_prior == 0:
+        result = 0.0
+        for cell in cells:
+            if 0 < cell < total:
+                result += cell * math.log(cell / total)
+        return result
+    result = math.lgamma(cell_prior * len(cells)) - math.lgamma(cell_prior * len(cells) + total)
+    empty = math.lgamma(cell_prior)
+    for cell in cells:
+        if cell > 0:
+            result += math.lgamma(cell_prior + cell) - empty
+    return result
+
+
+@kernel
+def _family_score(rows: np.ndarray, configurations: float, terms: tuple[float, float, float]) -> float:
+    """Configurations that are not among the rows add nothing but their penalty."""
+    per_cell, per_table, penalty = terms
+    levels = rows.shape[1]
+    result = 0.0
+    for row in range(len(rows)):
+        result += _distribution_score(rows[row], per_cell + per_table / (configurations * levels))
+    return result - penalty * configurations * (levels - 1)
+
+
+@kernel
+def _neighbours(
+    crossed: np.ndarray, family: np.ndarray, sizes: np.ndarray, terms: tuple[float, float, float]
+) -> np.ndarray:
+    """`crossed` is the family, child first, against every level of every node."""
+    levels = sizes[family[0]]
+    configurations = len(crossed) // levels
+    scores = np.empty(len(sizes))
+    left = 0
+    for node, size in enumerate(sizes):
+        # A node that is a parent already is summed out: `stride` is its step among the configurations.
+        stride, is_parent = 1, False
+        for parent in family[:0:-1]:
+            is_parent |= parent == node
+            stride *= 1 if is_parent else sizes[parent]
+        is_added = not is_parent and node != family[0]
+        height = (
+            configurations * size if is_added else configurations // size if is_parent else configurations
+        )
+        rows = np.zeros((height, levels))
+        for config in range(configurations):
+            kept = config // (stride * size) * stride + config % stride if is_parent else config
+            for level in range(levels):
+                for value in range(size):
+                    row = config * size + value if is_added else kept
+                    rows[row, level] += crossed[level * configurations + config, left + value]
+        scores[node] = _family_score(rows, float(height), terms)
+        left += size
+    return scores

@@ -1,0 +1,54 @@
+"""Counts kept without their rows, to which later batches can be added."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from augbayes.base.errors import AugbayesError
+from augbayes.core.counts import Counts, Observed, Query, Scope
+from augbayes.data.sample import Sample
+
+_NO_ROWS = "This needs the rows, and partial_fit keeps only their counts. Use fit, or the native engine."
+
+
+class Tally(Counts):
+    """The answers to a fixed set of queries."""
+
+    def __init__(self, sizes: Scope, total: float, answers: Mapping[Query, np.ndarray]) -> None:
+        super().__init__(sizes, total)
+        self._answers = answers
+        for query, counts in answers.items():
+            self._crosses[query.given] = [(query, counts)]
+
+    @classmethod
+    def of(cls, counts: Counts, queries: Sequence[Query]) -> "Tally":
+        return cls(counts.sizes, counts.total, dict(zip(queries, counts.crosses(queries), strict=True)))
+
+    def plus(self, batch: Counts, new_codes: Sequence[np.ndarray]) -> "Tally":
+        """Add a batch that may know more levels. new_codes[v] holds the batch's code for each of ours."""
+        summed = {}
+        for (query, ours), theirs in zip(
+            self._answers.items(), batch.crosses(list(self._answers)), strict=True
+        ):
+            rows = np.zeros(1, np.intp)
+            for variable in query.given:
+                rows = np.add.outer(rows * batch.sizes[variable], new_codes[variable]).ravel()
+            columns = [
+                batch.offsets[variable] + new_codes[variable] for variable in range(query.low, query.high)
+            ]
+            summed[query] = theirs.copy()
+            summed[query][np.ix_(rows, np.concatenate(columns) - batch.offsets[query.low])] += ours
+        return Tally(batch.sizes, self.total + batch.total, summed)
+
+    @property
+    def sample(self) -> Sample:
+        raise AugbayesError(_NO_ROWS)
+
+    def missing_as_level(self) -> Counts:
+        raise AugbayesError(_NO_ROWS)
+
+    def _count(self, queries: Sequence[Query]) -> list[np.ndarray]:
+        raise AugbayesError(_NO_ROWS)
+
+    def _count_observed(self, scopes: Sequence[Scope]) -> list[Observed]:
+        raise AugbayesError(_NO_ROWS)

@@ -1,0 +1,231 @@
+"""Give each column of a frame a type and levels, and read later rows against them."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from augbayes.base import limits
+from augbayes.base.errors import AugbayesError, listed, notify, unknown
+from augbayes.data.sample import MISSING, code_type
+
+# Whole numbers with at most this many distinct values are taken as codes for levels.
+FEW_VALUES = 10
+
+
+@dataclass(frozen=True)
+class Column:
+    """`levels` is None for a numeric column."""
+
+    name: str
+    levels: tuple[Any, ...] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """Codes (-1 if missing) for each nominal column, and floats (NaN if missing) for each numeric one."""
+
+    columns: tuple[Column, ...]
+    values: tuple[np.ndarray, ...]
+
+    @property
+    def rows(self) -> int:
+        return len(self.values[0])
+
+    def take(self, index: np.ndarray | slice) -> "Features":
+        return Features(self.columns, tuple(values[index] for values in self.values))
+
+
+def is_nominal(series: pd.Series) -> bool:
+    if series.dtype == object:
+        series = series.dropna().infer_objects()
+    if series.dtype.kind not in "iuf":
+        return True
+    # The first rows settle most numeric columns without a pass over the rest.
+    return all(_few_whole_numbers(part.dropna().unique()) for part in (series.iloc[:200], series))
+
+
+def _few_whole_numbers(distinct: Any) -> bool:
+    return len(distinct) <= FEW_VALUES and all(float(value).is_integer() for value in distinct)
+
+
+def read_features(
+    frame: pd.DataFrame, numeric: Collection[Any] | None = None, categorical: Collection[Any] | None = None
+) -> Features:
+    """Learn types and levels. `frame.attrs["numeric"]` carries the numeric columns that a file declared."""
+    names = _column_names(frame)
+    as_numbers, as_levels = _chosen(numeric, names), _chosen(categorical, names)
+    if both := as_numbers & as_levels:
+        raise AugbayesError(f"{listed(sorted(both))} cannot be both numeric and categorical. Choose one.")
+    declared = set(map(str, frame.attrs.get("numeric", ())))
+    columns, values = [], []
+    for name, (_, series) in zip(names, frame.items(), strict=True):
+        if name in as_numbers or (name in declared and name not in as_levels and series.dtype.kind in "iuf"):
+            nominal = False
+        elif name not in as_levels and series.dtype.kind in "mMc":
+            kind = "complex numbers" if series.dtype.kind == "c" else "dates or times"
+            raise AugbayesError(f"Column {name!r} holds {kind}. Turn it into numbers or levels, or drop it.")
+        else:
+            nominal = name in as_levels or is_nominal(series)
+        levels, read = _levels_and_codes(series, name) if nominal else (None, _numbers(series, name))
+        columns.append(Column(name, levels))
+        values.append(read)
+    return Features(tuple(columns), tuple(values))
+
+
+def match_features(frame: pd.DataFrame, columns: Sequence[Column]) -> Features:
+    """Read new rows, whose columns are in the order of `columns`. Never-seen values become missing."""
+    values = [
+        _numbers(series, column.name) if column.levels is None else _known_codes(series, column)
+        for column, (_, series) in zip(columns, frame.items(), strict=True)
+    ]
+    return Features(tuple(columns), tuple(values))
+
+
+def read_labels(y: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The classes that occur, sorted and with their own type, and each row's code."""
+    series = y if isinstance(y, pd.Series) else pd.Series(y)
+    found, codes = _distinct(series)
+    if codes.min(initial=0) < 0:
+        raise AugbayesError(f"{(codes < 0).sum():,} rows have no class. Leave them out or fill them in.")
+    if len(found) > limits.CLASSES:
+        found, codes = _distinct(pd.Series(np.asarray(series)))
+    if len(found) > limits.CLASSES:
+        raise AugbayesError(
+            f"The target has {len(found):,} classes and the limit is {limits.CLASSES:,}. "
+            "Choose another target, or group its values."
+        )
+    codes = codes.astype(code_type(len(found)), copy=False)
+    used = [code for code in range(len(found)) if (codes[:1000] == code).any() or (codes == code).any()]
+    order = [used[position] for position in _sorted_order([found[code] for code in used])]
+    classes = pd.Series([found[code] for code in order], dtype=object).infer_objects().to_numpy()
+    plain = getattr(y, "dtype", None)
+    if isinstance(plain, np.dtype) and plain.kind != "O":
+        classes = classes.astype(plain)
+    return classes, recode(codes, _positions(order, len(found)), len(order))
+
+
+def _column_names(frame: pd.DataFrame) -> list[str]:
+    names = [str(name) for name in frame.columns.tolist()]
+    if len(names) > limits.COLUMNS:
+        raise AugbayesError(
+            f"The table has {len(names):,} columns and the limit is {limits.COLUMNS:,}. Select fewer."
+        )
+    if len(set(names)) < len(names):
+        twice = pd.Index(names)[pd.Index(names).duplicated()].unique()
+        raise AugbayesError(f"More than one column is named {listed(twice)}. Give each its own name.")
+    return names
+
+
+def column_position(column: Any, names: Sequence[str]) -> int:
+    """Of a column given by name or, failing that, by position."""
+    if str(column) in names:
+        return names.index(str(column))
+    if isinstance(column, int | np.integer) and 0 <= column < len(names):
+        return int(column)
+    raise unknown("column", column, names)
+
+
+def _chosen(wanted: Collection[Any] | None, names: list[str]) -> set[str]:
+    given = () if wanted is None else [wanted] if isinstance(wanted, str | int) else wanted
+    return {names[column_position(column, names)] for column in given}
+
+
+def _numbers(series: pd.Series, name: str) -> np.ndarray:
+    if series.dtype.kind not in "biuf":
+        series = series.astype(object)
+        parsed = pd.to_numeric(series, errors="coerce")
+        text = series[parsed.isna().to_numpy() & series.notna().to_numpy()]
+        if len(text):
+            raise AugbayesError(
+                f"Column {name!r} is numeric but holds {listed(text.unique(), 3)}. "
+                "Correct those values or mark them as missing."
+            )
+        series = parsed
+    return np.ascontiguousarray(series.to_numpy(dtype=np.float64, na_value=np.nan))
+
+
+def _distinct(series: pd.Series) -> tuple[list[Any], np.ndarray]:
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        return series.dtype.categories.tolist(), series.array.codes
+    try:
+        codes, found = pd.factorize(series)
+    except TypeError:  # Cells such as lists cannot be hashed, so they go by their text.
+        codes, found = pd.factorize(series.astype("str"))
+    return [value.item() if isinstance(value, np.generic) else value for value in found.tolist()], codes
+
+
+def _sorted_order(values: list[Any]) -> list[int]:
+    try:
+        return sorted(range(len(values)), key=values.__getitem__)
+    except TypeError:  # Mixed types.
+        return sorted(range(len(values)), key=lambda position: str(values[position]))
+
+
+def sorted_levels(values: Collection[Any]) -> tuple[Any, ...]:
+    found = list(values)
+    return tuple(found[position] for position in _sorted_order(found))
+
+
+def _positions(order: list[int], size: int) -> list[int]:
+    positions = [MISSING] * size
+    for position, code in enumerate(order):
+        positions[code] = position
+    return positions
+
+
+def recode(codes: np.ndarray, new_code: list[int], size: int) -> np.ndarray:
+    if new_code == list(range(len(new_code))):
+        return np.ascontiguousarray(codes, dtype=code_type(size))
+    # The extra entry is the one that a code of -1 finds.
+    return np.array([*new_code, MISSING], dtype=code_type(size))[codes]
+
+
+def check_level_count(name: str, count: int) -> None:
+    if count > limits.LEVELS:
+        raise AugbayesError(
+            f"Column {name!r} has {count:,} levels and the limit is {limits.LEVELS:,}. "
+            "Drop it, group its rare levels, or read it as numeric."
+        )
+
+
+def _levels_and_codes(series: pd.Series, name: str) -> tuple[tuple[Any, ...], np.ndarray]:
+    found, codes = _distinct(series)
+    check_level_count(name, len(found))
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        return tuple(found), np.ascontiguousarray(codes)
+    # A missing value turns a column of integers into floats; its levels are still integers.
+    found = [int(value) if isinstance(value, float) and value.is_integer() else value for value in found]
+    order = _sorted_order(found)
+    return tuple(found[code] for code in order), recode(codes, _positions(order, len(found)), len(found))
+
+
+def level_codes(values: Sequence[Any], levels: Sequence[Any]) -> list[int]:
+    """Each value's position among the levels, or -1. The number 1 and the text "1" find each other."""
+    by_value = {level: code for code, level in enumerate(levels)}
+    by_text = {_text(level): code for code, level in enumerate(levels)}
+    return [by_value.get(value, by_text.get(_text(value), MISSING)) for value in values]
+
+
+def _text(value: Any) -> str:
+    whole = isinstance(value, Real) and not isinstance(value, bool) and float(value).is_integer()
+    return str(int(float(value)) if whole and isinstance(value, float) else value)
+
+
+def _known_codes(series: pd.Series, column: Column) -> np.ndarray:
+    levels = column.levels or ()
+    found, codes = _distinct(series)
+    if tuple(found) == levels:
+        return np.ascontiguousarray(codes, dtype=code_type(len(levels)))
+    new_code = level_codes(found, levels)
+    if MISSING in new_code:
+        occurring = set(pd.unique(codes).tolist())
+        unseen = [found[old] for old, new in enumerate(new_code) if new == MISSING and old in occurring]
+        if unseen:
+            notify(
+                f"Column {column.name!r} holds {listed(unseen, 5)}, never seen in training: taken as unknown."
+            )
+    return recode(codes, new_code, len(levels))

@@ -1,0 +1,35 @@
+"""From an engine's name to the engine."""
+
+from augbayes.base.errors import AugbayesError, check_choice, notify
+from augbayes.engines.interface import Engine
+from augbayes.engines.native import NativeEngine
+
+ENGINES = ("native", "bnlearn", "auto")
+
+
+def get_engine(name: str) -> Engine:
+    check_choice("engine", name, ENGINES)
+    if name == "native":
+        return NativeEngine()
+    from augbayes.engines.r.engine import BnlearnEngine
+    from augbayes.engines.r.locate import r_available
+
+    if name == "auto" and not r_available():
+        notify("Using the native engine, as R is not installed. `augbayes install-r` adds bnlearn.")
+        return NativeEngine()
+    if name == "auto":
+        notify("Using the bnlearn engine.")
+    return BnlearnEngine()
+
+
+def native_only(name: str, model: str) -> Engine:
+    """The engine of a model that bnlearn has nothing to offer."""
+    check_choice("engine", name, ENGINES)
+    if name == "bnlearn":
+        raise AugbayesError(
+            f"bnlearn has no {model}: R learns naive Bayes, TAN and hill-climbed networks, and fits "
+            "the tables of KDB, but it does not combine networks. Use the native engine for this model."
+        )
+    if name == "auto":
+        notify(f"Using the native engine, as bnlearn has no {model}.")
+    return NativeEngine()

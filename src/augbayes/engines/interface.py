@@ -1,0 +1,37 @@
+"""What an engine offers: four primitives over counts. It knows no classifier and returns plain values."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+
+from augbayes.core.counts import Counts
+from augbayes.core.graph import Parents
+from augbayes.core.network import AnyTable
+from augbayes.core.scores import Score
+from augbayes.core.search import Search
+from augbayes.core.smoothing import Family, Smoothing
+
+
+class Engine(Protocol):
+    """`climb` and `score` take missing as one more level, since scores over different rows do not compare.
+
+    `tree` and `estimate` use the rows that hold the pair or family in question.
+    """
+
+    @property
+    def name(self) -> str: ...
+
+    def versions(self) -> dict[str, str]: ...
+
+    def tree(self, counts: Counts, root: int) -> Parents:
+        """The Chow-Liu tree over the features, given the class, which is the last variable."""
+
+    def climb(self, counts: Counts, search: Search, nodes: int) -> Parents:
+        """A graph over the first `nodes` variables."""
+
+    def estimate(self, counts: Counts, families: Sequence[Family], smoothing: Smoothing) -> list[AnyTable]:
+        """A table for each (child, parents)."""
+
+    def score(self, counts: Counts, parents: Parents, score: Score) -> np.ndarray:
+        """The term of each of the first len(parents) variables."""
