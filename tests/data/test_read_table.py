@@ -73,6 +73,7 @@ def test_gzip_and_other_encodings(read):
 REFUSED = {
     "is empty": "\n\n",
     "no rows of data": "a,b,y\n",
+    "t.csv has no rows": "a;y\n\t",
     "more than one column named 'a'": "a,a,y\nu,s,p\n",
     "the row 'v,q' has 2": "a,b,y\nu,s,p\nv,q\nu,t,p\n",
     "the row 'v,s,t,q' has 4": "a,b,y\nu,s,p\nv,s,t,q\nu,t,p\n",
@@ -137,6 +138,7 @@ def test_headers_are_told_from_data(read):
     assert list(read("0,1,2\n1,0,1\n0,1,2\n")) == ["0", "1", "2"]
     assert list(read("2023,2024,y\n1,0,p\n0,1,q\n")) == ["2023", "2024", "y"]
     assert plain(read(rows, names=["x", "a", "y"]))["x"] == [5.1, 4.9, 4.7]
+    assert len(read("a,y\n" + "u,p\nv,q\n" * 5, names=["b", "z"])) == 10
     assert list(read(rows, header=True)) == ["5.1", "u", "p"]
     assert plain(read('"a" "y"\n"1" "u" "p"\n"2" "v v" "q"\n', "t.txt"))["a"] == ["u", "v v"]
 

@@ -6,17 +6,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-Texts = pa.Array | Iterable[str | None]
-
 _GAP = "[ '’\u00a0\u202f]"
 _CURRENCY = "[$€£¥₹]"
 _PLAIN = r"^[-+]?((\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|(?i:inf|infinity))$"
 _OTHER_MARK = {".": ",", ",": "."}
 
 
-def parse_numbers(texts: Texts, decimal: str = ".") -> np.ndarray:
+def parse_numbers(given: Iterable[str | None], decimal: str = ".") -> np.ndarray:
     """Each text's value, or NaN where it is not a number with this decimal mark."""
-    texts = texts if isinstance(texts, pa.Array) else pa.array(texts, pa.large_string())
+    texts = given if isinstance(given, pa.Array) else pa.array(given, pa.large_string())
     values = _plain_numbers(texts) if decimal == "." else np.full(len(texts), np.nan)
     rest = np.flatnonzero(np.isnan(values))
     rest = rest[matches(texts.take(rest), r"^[^A-Za-z]*\d|^-?(?i:inf)")]
@@ -25,7 +23,7 @@ def parse_numbers(texts: Texts, decimal: str = ".") -> np.ndarray:
     return values
 
 
-def decimal_mark(texts: Texts) -> str | None:
+def decimal_mark(texts: pa.Array) -> str | None:
     """The mark that most of the numbers can only be read with. None if none tells, as 1,234 does not."""
     with_point, with_comma = (np.isfinite(parse_numbers(texts, mark)).sum() for mark in ".,")
     return None if with_point == with_comma else "." if with_point > with_comma else ","

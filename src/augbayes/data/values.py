@@ -63,7 +63,13 @@ def read_values(cells: Cells, name: str, kind: Kind, na: Sequence[str]) -> Value
     if kind is None and not isinstance(column.dtype, pd.StringDtype):
         return Values(column)
 
-    distinct, note = _distinct(column, na), ""
+    text = column if isinstance(column.dtype, pd.StringDtype) else column.astype("str")
+    texts = pa.chunked_array(text, pa.large_string())
+    plain = kind != "categorical" and not cells.typed and cells.decimal == "." and not na
+    if plain and (decimals := _plain_decimals(texts)) is not None:
+        return Values(pd.Series(decimals, index=column.index))
+
+    distinct, note = _distinct(texts, na), ""
     if kind == "numeric" or (kind is None and not cells.typed):
         numbers, note = _as_numbers(cells, name, distinct, forced=kind == "numeric")
         if numbers is not None:
@@ -75,9 +81,24 @@ def read_values(cells: Cells, name: str, kind: Kind, na: Sequence[str]) -> Value
     return Values(pd.Series(levels, index=column.index), note or _doubt_about(levels.categories))
 
 
-def _distinct(column: pd.Series, na: Sequence[str]) -> _Distinct:
-    text = column if isinstance(column.dtype, pd.StringDtype) else column.astype("str")
-    encoded = pa.chunked_array(text, pa.large_string()).combine_chunks().dictionary_encode("encode")
+def _plain_decimals(cells: pa.ChunkedArray) -> np.ndarray | None:
+    """A short cut for measurements, whose cells seldom repeat. None leaves the column to the full rules."""
+    texts = pc.if_else(pc.equal(cells, ""), pa.scalar(None, cells.type), cells)
+    try:
+        texts[:1].cast(pa.float64())  # Arrow goes on to the end of a column of text before it fails.
+        numbers = texts.cast(pa.float64()).to_numpy()
+    except pa.ArrowInvalid:
+        return None
+    present = numbers[~np.isnan(numbers)]
+    return (
+        numbers
+        if len(present) + texts.null_count == len(texts) and (present != np.rint(present)).any()
+        else None
+    )
+
+
+def _distinct(cells: pa.ChunkedArray, na: Sequence[str]) -> _Distinct:
+    encoded = cells.combine_chunks().dictionary_encode("encode")
     texts = encoded.dictionary
     if pc.any(pc.starts_with(texts, ' "')).as_py():
         # The parser leaves in place the quotes that follow a space, as in `a, "b"`.

@@ -18,6 +18,7 @@ SAMPLE_ROWS = 1_000
 UNNAMED = "unnamed"
 _SAMPLE_CELLS = 50_000
 _MOST_TITLE_ROWS = 50
+_ROWS_TO_SEE_A_LEVEL = 10
 
 
 @dataclass(frozen=True)
@@ -145,7 +146,8 @@ def _is_header(source: str, top: list[str], body: np.ndarray, expected: bool) ->
     comes_again = (codes[1:] == codes[0]).any(axis=0)
     is_word = ~(is_number | is_missing)[0]
     if not expected:
-        found = bool(is_word.all() and numeric.any())
+        never_again = len(body) >= _ROWS_TO_SEE_A_LEVEL and not comes_again.any()
+        found = bool(is_word.all() and (numeric.any() or never_again))
         if found:
             notify(f"{source}: took the first row as the header. If it is data, give --no-header.")
         return found

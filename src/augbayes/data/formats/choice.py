@@ -5,8 +5,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-import pandas as pd
 import pyarrow as pa
+from pandas.errors import EmptyDataError, ParserError
 from python_calamine import CalamineError
 
 from augbayes.base.errors import AugbayesError, check_choice
@@ -62,7 +62,7 @@ def read_cells(source: str | os.PathLike[str], reading: Reading) -> Iterator[Cel
             f"{path.name} is not {reading.encoding or 'UTF-8'} text. "
             "Give its --encoding, such as cp1252 or utf-16."
         ) from None
-    except (OSError, pa.ArrowException, CalamineError, pd.errors.ParserError) as error:
+    except (OSError, pa.ArrowException, CalamineError, ParserError, EmptyDataError) as error:
         reason = " ".join(str(error).split())[:160]
         raise AugbayesError(f"Cannot read {path.name} ({reason}). Check the file and its ending.") from None
 

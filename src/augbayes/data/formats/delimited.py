@@ -57,14 +57,14 @@ def read_delimited(path: Path, reading: Reading, expect_header: bool) -> Iterato
     layout = find_layout(path.name, rows, reading, expect_header=expect_header, expect_point=separator != ";")
     names = checked_names(path.name, layout.names)
     dialect = _Dialect(separator, [0, *ends][layout.start], names, reading.encoding or "utf-8")
-    if not any(map(any, rows[layout.start :])):
-        yield Cells(path.name, pd.DataFrame(columns=names, dtype="str"))
-        return
     done = 0
-    for frame in (_spaced_blocks if separator == _SPACES else _blocks)(path, dialect):
-        frame.index = pd.RangeIndex(done, done := done + len(frame))
-        frame = without_repeated_header(path.name, frame, layout.header)
-        yield Cells(path.name, frame, decimal=layout.decimal)
+    if any(map(str.strip, lines[dialect.skipped_lines :])) or len(lines) == SAMPLE_ROWS:
+        for frame in (_spaced_blocks if separator == _SPACES else _blocks)(path, dialect):
+            frame.index = pd.RangeIndex(done, done := done + len(frame))
+            frame = without_repeated_header(path.name, frame, layout.header)
+            yield Cells(path.name, frame, decimal=layout.decimal)
+    if not done:
+        yield Cells(path.name, pd.DataFrame(columns=names, dtype="str"))
 
 
 def _chosen_separator(reading: Reading) -> str | None:
