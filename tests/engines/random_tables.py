@@ -41,6 +41,16 @@ def random_sample(seed, *, awkward=False):
     return Sample(tuple(columns), tuple(sizes), weights[seed % 3])
 
 
+def tangled_sample(seed):
+    """Binary columns that follow several others at once, which gives a search many local optima."""
+    rng = np.random.default_rng(seed)
+    columns = [rng.integers(2, size=300)]
+    for _ in range(rng.integers(5, 11)):
+        pull = sum(columns[i] * rng.normal() for i in rng.integers(len(columns), size=3))
+        columns.append(np.where(rng.random(300) < 0.8, pull > 0, rng.integers(2, size=300)))
+    return Sample(tuple(rng.permutation(columns).astype(np.int8)), (2,) * len(columns))
+
+
 def random_search(seed, nodes, *, tabu=0):
     rng = np.random.default_rng([seed, 1])
     order = rng.permutation(nodes).tolist()

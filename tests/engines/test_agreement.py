@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from engines.random_tables import random_sample, random_search
+from engines.random_tables import random_sample, random_search, tangled_sample
 
 from augbayes.base.errors import AugbayesWarning
 from augbayes.core.counts import count
@@ -63,8 +63,8 @@ def test_gaps_constants_and_weights(bnlearn, seed):
 
 def test_tabu_takes_bnlearns_path_past_local_optima(bnlearn):
     escapes = 0
-    for seed in range(80):
-        counts = count(random_sample(seed))
+    for seed in range(60):
+        counts = count(tangled_sample(seed))
         nodes = len(counts.sizes)
         search = random_search(seed, nodes, tabu=[1, 2, 5, 10][seed % 4])
         found = NATIVE.climb(counts, search, nodes)
@@ -104,3 +104,13 @@ def test_tables_that_would_stall_r_are_refused(bnlearn):
     ):
         with pytest.raises(RCapacityError, match="native engine"):
             work()
+
+
+def test_a_search_that_would_outgrow_r_is_refused_unless_its_parents_are_limited(bnlearn):
+    noise = np.random.default_rng(0).integers(40, size=(7, 300), dtype=np.int8)
+    counts = count(Sample(tuple(noise), (40,) * 7))
+    whitelist = ((1, 0), (2, 0), (3, 0))
+    with pytest.raises(RCapacityError, match="fewer parents"):
+        bnlearn.climb(counts, Search(Score("k2"), whitelist=whitelist), 7)
+    limited = Search(Score("k2"), max_parents=1)
+    assert bnlearn.climb(counts, limited, 7) == NATIVE.climb(counts, limited, 7)

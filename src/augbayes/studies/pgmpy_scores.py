@@ -13,7 +13,7 @@ from augbayes.core.smoothing import Family
 
 FAULTS = {
     "k2": "Known fault in pgmpy's K2: it adds ln((levels - 1)!) for each parent configuration with no rows.",
-    "bde": "Known fault in pgmpy's BDeu: it takes off a term for each level that is declared but has no rows.",
+    "bde": "Known fault in pgmpy's BDeu: it takes off a term for each declared level that has no rows.",
 }
 
 

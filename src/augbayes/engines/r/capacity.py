@@ -10,6 +10,10 @@ from augbayes.engines.r.errors import RCapacityError
 
 # Cells in one table, or in all the tables that a search tries for one node in one step.
 R_CELLS = 100_000_000
+# Without a penalty on parameters, a search tries such tables at many steps, not just the first.
+R_UNPENALISED_CELLS = 10_000_000
+# It also heaps parents on a column with more levels than this, until even a native search is slow.
+_UNPENALISED_LEVELS = 1_000
 
 
 def check_families(sizes: Sequence[int], families: Iterable[tuple[int, Sequence[int]]]) -> None:
@@ -26,21 +30,26 @@ def check_tree(sizes: Sequence[int]) -> None:
 def check_search(counts: Counts, search: Search, nodes: int) -> None:
     """Where tables could grow too large, a native search, which is quick and takes the same path, tells."""
     sizes = [int(size) for size in counts.sizes[:nodes]]
-    _check(max(sizes) * (sum(sizes) - max(sizes)))
-    # A penalty on parameters keeps a table no larger than about the number of rows.
-    penalised = search.score.method in ("aic", "bic") and not search.whitelist
-    largest = max(sizes) * max(counts.total, 1) if penalised else prod(sizes)
-    if min(largest, prod(sizes)) * sum(sizes) <= R_CELLS:
+    penalised = search.score.method in ("aic", "bic")
+    limit = R_CELLS if penalised else R_UNPENALISED_CELLS
+    _check(max(sizes) * (sum(sizes) - max(sizes)), limit)
+    largest: float = prod(sizes)
+    if not penalised and search.max_parents is None and max(sizes) > _UNPENALISED_LEVELS:
+        _check(prod(sizes), limit)
+    if penalised and not search.whitelist:
+        # The penalty keeps a table to about as many configurations as there are rows.
+        largest = min(largest, max(sizes) * counts.total)
+    if largest * sum(sizes) <= limit:
         return
     for child, parents in enumerate(NativeEngine().climb(counts, search, nodes)):
         family = [sizes[variable] for variable in (child, *parents)]
         full = search.max_parents is not None and len(parents) >= search.max_parents
-        _check(prod(family) * (1 if full else max(sum(sizes) - sum(family), 1)))
+        _check(prod(family) * (1 if full else max(sum(sizes) - sum(family), 1)), limit)
 
 
-def _check(cells: int) -> None:
-    if cells > R_CELLS:
+def _check(cells: int, limit: int = R_CELLS) -> None:
+    if cells > limit:
         raise RCapacityError(
-            f"bnlearn would need tables of more than {R_CELLS:,} cells. Drop the columns with many levels, "
+            f"bnlearn could need tables of more than {limit:,} cells. Drop the columns with many levels, "
             "allow fewer parents, or choose the native engine."
         )
