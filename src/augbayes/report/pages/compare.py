@@ -70,7 +70,7 @@ def _sections_of_one(tables: Tables, run: Mapping[str, Any]) -> list[Section]:
         Section("Confusion", [_confusion(tables)]),
         Section("Networks", _networks(tables, run), terminal=False),
         Section(
-            "How the columns were read", [_columns_grid(tables["columns"])] if "columns" in tables else []
+            "How the columns were read", [columns_grid(tables["columns"])] if "columns" in tables else []
         ),
     ]
 
@@ -186,7 +186,7 @@ def _draw_arcs(arcs: pd.DataFrame, features: list[str], target: str) -> Any:
     return evidence.figures().arcs_figure(arcs, features, target)
 
 
-def _columns_grid(columns: pd.DataFrame) -> Grid:
+def columns_grid(columns: pd.DataFrame) -> Grid:
     """In a wide table, the class and the columns with a note keep their place."""
     usual = (columns.role == "feature") & (columns.note == "")
     rows = columns.loc[usual.sort_values(kind="stable").index[:_MOST_COLUMNS_LISTED].sort_values()]
