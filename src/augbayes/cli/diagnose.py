@@ -1,0 +1,57 @@
+"""augbayes diagnose"""
+
+from typing import Annotated
+
+import typer
+
+from augbayes.base.workers import Workers
+from augbayes.cli.data_options import reads_data
+from augbayes.cli.options import Jobs, Json, Out, Repeats, Seed
+from augbayes.cli.output import emit
+from augbayes.data.options import Reading
+
+
+@reads_data
+def diagnose(
+    data: Annotated[
+        str, typer.Argument(metavar="DATA", help="A file, the name of a bundled set, or openml:ID.")
+    ],
+    *,
+    model: Annotated[
+        str,
+        typer.Option(
+            "--model",
+            "-m",
+            metavar="NAME",
+            help="TAN with any settings, as in tan:missing=category. NB shares them.",
+        ),
+    ] = "tan",
+    folds: Annotated[int, typer.Option(metavar="N", help="Folds of the cross-validation.")] = 10,
+    repeats: Repeats = 3,
+    seed: Seed = 0,
+    jobs: Jobs = 1,
+    out: Out = None,
+    json: Json = False,
+    reading: Reading,
+) -> None:
+    """Say whether naive Bayes or TAN suits your data, and why.
+
+    Shows which columns depend on each other, what each of TAN's arcs gains, and how thin its tables are.
+    """
+    workers = Workers(jobs)
+    from augbayes.data.dataset import open_dataset
+    from augbayes.studies.diagnose.study import diagnosis
+    from augbayes.studies.study import Study
+
+    dataset = open_dataset(data, reading)
+    study = diagnosis(
+        dataset.X,
+        dataset.y,
+        model,
+        folds=folds,
+        repeats=repeats,
+        seed=seed,
+        workers=workers,
+        name=dataset.name,
+    )
+    emit(Study(study.kind, {**study.tables, "columns": dataset.columns}), out, json)

@@ -1,0 +1,135 @@
+"""The page that explains why NB and TAN differ on a table."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from types import ModuleType
+
+import pandas as pd
+
+from augbayes.report.format import fixed, percent, whole
+from augbayes.report.page import Grid, Page, Picture, Section
+from augbayes.report.pages.compare import columns_grid, protocol
+from augbayes.report.pages.evidence import formatter, heading
+from augbayes.studies.diagnose.tables import THIN_CELL
+from augbayes.studies.study import Study
+from augbayes.studies.verdicts import shown
+
+Tables = Mapping[str, pd.DataFrame]
+_MOST_PAIRS, _MOST_ARCS, _MOST_FEATURES = 8, 16, 8
+_MOST_MAPPED, _MOST_BARS, _MOST_NODES = 60, 30, 70
+
+
+def page(study: Study) -> Page:
+    tables, run = study.tables, study.tables["run"].iloc[0]
+    return Page(
+        "NB or TAN" + (f" on {run['dataset']}?" if run["dataset"] else "?"),
+        list(tables["verdict"].text),
+        [
+            Section("Held-out results", [_summary(tables)]),
+            Section("Dependence within the classes", _dependence(tables)),
+            Section("What TAN's arcs gain", _arcs(tables, run)),
+            Section("How thin TAN's tables are", [_thinness(tables["features"])]),
+            Section(
+                "How the columns were read", [columns_grid(tables["columns"])] if "columns" in tables else []
+            ),
+        ],
+        subtitle=f"{run['rows']:,} rows, {run['classes']} classes. {protocol(run)}",
+    )
+
+
+def _figures() -> ModuleType:
+    """The drawing code, loaded late: printing tables needs no matplotlib."""
+    return import_module("augbayes.report.pages.diagnose_figures")
+
+
+def _summary(tables: Tables) -> Grid:
+    summary, information = tables["summary"], tables["information"].iloc[0]
+    cells = {
+        "Model": summary.model.map(shown),
+        **{
+            heading(metric): summary[metric].map(formatter(metric))
+            for metric in ("accuracy", "brier", "log_loss")
+        },
+        "Bits recovered": summary.model.map(information).map(fixed),
+        "Parameters": summary.parameters.map(whole),
+    }
+    note = (
+        "Lower is better for Brier score and log loss. A model recovers the entropy of the class, "
+        f"{fixed(information.class_entropy)} bits, less its own log loss in bits."
+    )
+    return Grid(pd.DataFrame(cells), note=note)
+
+
+def _dependence(tables: Tables) -> list[Grid | Picture]:
+    pairs, names = tables["dependencies"], list(tables["features"].feature)
+    if pairs.empty:
+        return []
+    caption = "Mutual information given the class, which NB takes to be zero. A dot marks an arc of TAN."
+    if len(names) > _MOST_MAPPED:
+        strongest = set(pd.unique(pairs[["a", "b"]].to_numpy().ravel())[:_MOST_MAPPED])
+        caption += f" These are the {len(strongest)} most dependent of {len(names):,} features."
+        names = [name for name in names if name in strongest]
+    top = pairs.head(_MOST_PAIRS)
+    cells = {
+        "Column": top.a,
+        "With": top.b,
+        "Bits": top.cmi.map(fixed),
+        "By chance": top.chance.map(fixed),
+        "Arc in TAN": top.in_tree.map({True: "yes", False: "no"}),
+    }
+    note = "By chance is the same measure after shuffling each column within the classes."
+    return [
+        Picture(lambda: _figures().heat_map(pairs, names), caption),
+        Grid(pd.DataFrame(cells), "The strongest dependencies", note),
+    ]
+
+
+def _arcs(tables: Tables, run: pd.Series) -> list[Grid | Picture]:
+    arcs = tables["arcs"]
+    if arcs.empty:
+        return []
+    listed, drawn = _largest(arcs, _MOST_ARCS), _largest(arcs, _MOST_BARS).dropna(subset="log_loss_gain")
+    cells = {
+        "Parent": listed.parent,
+        "Child": listed.child,
+        "Bits": listed.cmi.map(fixed),
+        "Log loss gain": listed.log_loss_gain.map(lambda gain: fixed(gain, 4, signed=True)),
+        "Chosen in % of folds": listed.chosen.map(lambda share: percent(share, 0)),
+    }
+    note = (
+        "The gain is the rise in held-out log loss when that arc alone is removed, in the folds that chose it. "
+        "Arcs overlap in what they do, so the gains need not add up."
+    )
+    blocks: list[Grid | Picture] = [Grid(pd.DataFrame(cells), f"Arcs{_part(listed, arcs)}", note)]
+    if len(drawn):
+        caption = f"Orange arcs help TAN, and blue ones hurt it{_part(drawn, arcs)}."
+        blocks.insert(0, Picture(lambda: _figures().gains(drawn), caption))
+    if len(names := list(tables["features"].feature)) <= _MOST_NODES:
+        target = "class" if pd.isna(run["target"]) else str(run["target"])
+        target += " (class)" if target in names else ""
+        caption = "TAN fitted on all rows. An arc's width shows the mutual information given the class."
+        blocks.append(Picture(lambda: _figures().tree(arcs, names, target), caption))
+    return blocks
+
+
+def _largest(arcs: pd.DataFrame, most: int) -> pd.DataFrame:
+    return arcs.loc[arcs.log_loss_gain.abs().fillna(0).nlargest(most).index.sort_values()]
+
+
+def _part(some: pd.DataFrame, arcs: pd.DataFrame) -> str:
+    return f": the {len(some)} of {len(arcs):,} that matter most" if len(some) < len(arcs) else ""
+
+
+def _thinness(features: pd.DataFrame) -> Grid:
+    top = features.sort_values(["thin_rows", "rows_per_cell"], ascending=[False, True]).head(_MOST_FEATURES)
+    cells = {
+        "Feature": top.feature,
+        "Parent": top.parent,
+        "Cells": top.cells.map(whole),
+        "Rows a cell": top.rows_per_cell.map(lambda rows: fixed(rows, 1)),
+        "Empty %": top.empty_cells.map(percent),
+        "Thin rows %": top.thin_rows.map(percent),
+        "In NB %": top.thin_rows_nb.map(percent),
+    }
+    caption = f"The thinnest {len(top)} of {len(features):,} tables" if len(top) < len(features) else ""
+    return Grid(pd.DataFrame(cells), caption, f"Thin rows lie in a cell of fewer than {THIN_CELL} rows.")

@@ -1,0 +1,1 @@
+"""Why naive Bayes and TAN differ on one table, and which of them to use."""

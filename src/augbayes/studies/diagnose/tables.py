@@ -1,0 +1,126 @@
+"""The evidence of a diagnosis: dependence between features, TAN's arcs, and how thin its tables are."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy.stats import entropy
+
+from augbayes.base.errors import notify
+from augbayes.core.counts import Counts, count
+from augbayes.core.graph import Arc
+from augbayes.core.information import class_information, conditional_information
+from augbayes.core.network import Network
+from augbayes.studies.diagnose.held_out import FoldResult
+
+# A cell with fewer rows than this gives a poor estimate of its probability.
+THIN_CELL = 5
+_MOST_PAIRS = 100_000
+
+
+def summary_table(results: Sequence[FoldResult], tree: Network) -> pd.DataFrame:
+    """Each metric is pooled over all held-out rows."""
+    weights, sizes = [result.rows for result in results], np.array(tree.sizes)
+    contexts = {"nb": sizes[-1], "tan": np.array([sizes[list(own)].prod() for own in tree.parents[:-1]])}
+    rows = []
+    for model, configurations in contexts.items():
+        folds = pd.DataFrame([result.metrics[model] for result in results])
+        pooled = dict(zip(folds, np.average(folds, axis=0, weights=weights), strict=True))
+        parameters = int((configurations * (sizes[:-1] - 1)).sum() + sizes[-1] - 1)
+        rows.append({"model": model, **pooled, "parameters": parameters})
+    return pd.DataFrame(rows)
+
+
+def information_table(summary: pd.DataFrame, tests: pd.DataFrame, labels: np.ndarray) -> pd.DataFrame:
+    """In bits a row. A model recovers the class's entropy less its held-out log loss.
+
+    No model can recover more than the features hold, so TAN's excess is a floor on what NB loses.
+    """
+    class_entropy = entropy(np.bincount(labels), base=2)
+    recovered = class_entropy - summary.set_index("model")["log_loss"] / np.log(2)
+    test = tests[tests["metric"] == "log_loss"].iloc[0]
+    lost, margin = recovered["tan"] - recovered["nb"], (test["high"] - test["low"]) / 2 / np.log(2)
+    row = {"class_entropy": class_entropy, "nb": recovered["nb"], "tan": recovered["tan"]}
+    return pd.DataFrame([row | {"lost": lost, "lost_low": lost - margin, "lost_high": lost + margin}])
+
+
+def dependence(counts: Counts, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """I(a; b | class) for each pair, and its value once every column is shuffled within the classes.
+
+    The second is what chance alone gives with these rows and levels.
+    """
+    sample, random = counts.sample, np.random.default_rng(seed)
+    by_class = sample.take(np.argsort(sample.columns[-1], kind="stable"))
+    *features, labels = by_class.columns
+    edges = np.bincount(labels).cumsum()[:-1]
+    shuffled = [np.concatenate([random.permutation(part) for part in np.split(f, edges)]) for f in features]
+    chance = count(replace(by_class, columns=(*shuffled, labels)))
+    return conditional_information(counts), conditional_information(chance)
+
+
+def dependencies_table(
+    bits: np.ndarray, chance: np.ndarray, names: Sequence[str], arcs: Sequence[Arc]
+) -> pd.DataFrame:
+    """Pairs of features, the most dependent first."""
+    a, b = np.triu_indices(len(names), 1)
+    if len(a) > _MOST_PAIRS:
+        notify(f"Of {len(a):,} pairs of columns, the dependencies table lists the strongest {_MOST_PAIRS:,}.")
+    kept = np.argsort(-bits[a, b], kind="stable")[:_MOST_PAIRS]
+    a, b = a[kept], b[kept]
+    in_tree = np.zeros(bits.shape, dtype=bool)
+    for parent, child in arcs:
+        in_tree[parent, child] = in_tree[child, parent] = True
+    named = pd.Index(names)
+    return pd.DataFrame(
+        {"a": named[a], "b": named[b], "cmi": bits[a, b], "chance": chance[a, b], "in_tree": in_tree[a, b]}
+    )
+
+
+def arcs_table(
+    results: Sequence[FoldResult], bits: np.ndarray, names: Sequence[str], arcs: Sequence[Arc]
+) -> pd.DataFrame:
+    """The arcs learned from all rows, the most useful first.
+
+    An arc's gain is averaged over the folds whose own tree joined the same two features, so the held-out
+    rows had no part in choosing it. `chosen` is the share of such folds.
+    """
+    seen: dict[frozenset[int], list[tuple[float, int]]] = defaultdict(list)
+    for result in results:
+        for arc, gain in result.gains.items():
+            seen[frozenset(arc)].append((gain, result.rows))
+    rows = []
+    for parent, child in arcs:
+        own = np.array(seen[frozenset((parent, child))])
+        gain = np.average(own[:, 0], weights=own[:, 1]) if len(own) else np.nan
+        rows.append((names[parent], names[child], bits[parent, child], gain, len(own) / len(results)))
+    table = pd.DataFrame(rows, columns=["parent", "child", "cmi", "log_loss_gain", "chosen"])
+    return table.sort_values("log_loss_gain", ascending=False, kind="stable", ignore_index=True)
+
+
+def features_table(counts: Counts, tree: Network, names: Sequence[str]) -> pd.DataFrame:
+    """Each feature's table in TAN. `thin_rows` is the share of rows that lie in cells of under THIN_CELL."""
+    target, rows = len(names), []
+    for feature, bits in enumerate(class_information(counts)):
+        scope = (*tree.tables[feature].parents, feature)
+        in_tan, in_nb = (found.counts for found in counts.observed([scope, (target, feature)]))
+        cells = counts.configurations(scope)
+        rows.append(
+            {
+                "feature": names[feature],
+                "parent": names[scope[1]] if len(scope) > 2 else None,
+                "levels": counts.sizes[feature],
+                "class_mi": bits,
+                "cells": cells,
+                "rows_per_cell": in_tan.sum() / cells,
+                "empty_cells": 1 - np.count_nonzero(in_tan) / cells,
+                "thin_rows": _thin_share(in_tan),
+                "thin_rows_nb": _thin_share(in_nb),
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def _thin_share(cells: np.ndarray) -> float:
+    return float(cells[cells < THIN_CELL].sum() / max(cells.sum(), 1))

@@ -1,0 +1,121 @@
+"""Which model to use, and because of which columns, in plain words."""
+
+from collections.abc import Iterator
+from math import floor, log10
+from typing import Any
+
+import pandas as pd
+
+from augbayes.evaluation.significance import LEVEL
+from augbayes.studies.diagnose.tables import THIN_CELL
+from augbayes.studies.resume import Tables
+
+NO_DIFFERENCE = "no difference"
+# One of the two has to be used, so naming one takes less evidence than claiming a significant difference.
+_LEAST_PROBABILITY = 0.75
+# A lead in Brier score matters if it reaches this much, or this share of the score.
+_LEAST_LEAD, _LEAST_SHARE = 0.001, 0.05
+_ARCS_NAMED = 3
+_MUCH_THINNER = 0.05
+
+
+def verdict_table(tables: Tables) -> pd.DataFrame:
+    """A row for each sentence. `recommendation` is the same in all."""
+    tests = tables["tests"].set_index("metric")
+    choice = recommend(tests.loc["brier"], tables["summary"]["brier"].max())
+    if tables["arcs"].empty and not tests["difference"].any():
+        why = "there is only one feature" if len(tables["features"]) == 1 else "TAN found no arc worth adding"
+        sentences = [f"No difference: {why}, so TAN is the same model as NB."]
+    else:
+        sentences = [
+            _headline(choice, tests.loc["brier"], tables["summary"].set_index("model")["brier"]),
+            *_reasons(choice, tables),
+            _accuracy(tests.loc["accuracy"], tables["summary"].set_index("model")["accuracy"]),
+            _information(tables["information"].iloc[0]),
+        ]
+    return pd.DataFrame({"recommendation": choice, "text": sentences})
+
+
+def recommend(test: Any, brier: float) -> str:
+    """From the corrected t-test of TAN's Brier score less NB's."""
+    if _probability(test) < _LEAST_PROBABILITY or abs(test["difference"]) < min(
+        _LEAST_LEAD, _LEAST_SHARE * brier
+    ):
+        return NO_DIFFERENCE
+    return "tan" if test["difference"] < 0 else "nb"
+
+
+def _probability(test: Any) -> float:
+    """That the model in the lead is the better one, by the Bayesian reading of the corrected t-test."""
+    return 1 - test["p_value"] / 2
+
+
+def _headline(choice: str, test: pd.Series, brier: pd.Series) -> str:
+    leader, other = ("tan", "nb") if test["difference"] < 0 else ("nb", "tan")
+    low, high = (-test["high"], -test["low"]) if leader == "tan" else (test["low"], test["high"])
+    digits = min(6, max(3, 1 - floor(log10(high)))) if high > 0 else 3
+    p_value = "p < 0.001" if test["p_value"] < 0.001 else f"p = {test['p_value']:.3f}"
+    scores = (
+        f"held-out Brier score is {brier[leader]:.{digits}f} against {other.upper()}'s {brier[other]:.{digits}f} "
+        f"(95% interval of the lead {low:z.{digits}f} to {high:z.{digits}f}, {p_value})"
+    )
+    if choice == NO_DIFFERENCE:
+        kind = "large enough to matter" if test["p_value"] < LEVEL else "that this data can show"
+        return f"No difference {kind}, so the simpler NB will do: {leader.upper()}'s {scores}."
+    if test["p_value"] < LEVEL:
+        return f"Use {choice.upper()}: its {scores}."
+    return (
+        f"Use {choice.upper()}, though the evidence is weak: its {scores}. That is not significant, but makes "
+        f"it the better model with probability {_probability(test):.0%}."
+    )
+
+
+def _reasons(choice: str, tables: Tables) -> Iterator[str]:
+    arcs = tables["arcs"]
+    # An arc that few folds chose was measured on few rows.
+    steady = arcs[arcs["chosen"] >= min(0.5, arcs["chosen"].max())]
+    helpful, harmful = steady[steady["log_loss_gain"] > 0], steady[steady["log_loss_gain"] < 0][::-1]
+    if choice == "tan" and len(helpful):
+        yield f"The reason is dependence within the classes. The arcs that save most log loss join {_named(helpful)}."
+    elif choice == "nb" and len(harmful):
+        yield f"TAN's arcs cost more than they bring. Those that add most log loss join {_named(harmful)}."
+    elif len(tables["dependencies"]):
+        top = tables["dependencies"].iloc[0]
+        yield (
+            f"The strongest dependence within the classes is between {top['a']!r} and {top['b']!r}: "
+            f"{top['cmi']:.3f} bits, where chance alone gives {top['chance']:.3f}. Of TAN's arcs, "
+            f"{(arcs['log_loss_gain'] > 0).sum()} lower the held-out log loss and {(arcs['log_loss_gain'] < 0).sum()} raise it."
+        )
+    features = tables["features"]
+    thin, thin_nb = features["thin_rows"].mean(), features["thin_rows_nb"].mean()
+    if thin - thin_nb >= _MUCH_THINNER:
+        thinnest = features.loc[(features["thin_rows"] - features["thin_rows_nb"]).idxmax(), "feature"]
+        yield (
+            f"TAN's tables are thin, above all that of {thinnest!r}: on average {thin:.0%} of the rows lie in "
+            f"cells of fewer than {THIN_CELL}, against {thin_nb:.0%} for NB. More rows would help TAN most."
+        )
+
+
+def _named(arcs: pd.DataFrame) -> str:
+    sizes = arcs["log_loss_gain"].abs()
+    notable = arcs[sizes >= sizes.max() / 5].head(_ARCS_NAMED)
+    return ", ".join(
+        f"{a.parent!r} with {a.child!r} ({abs(a.log_loss_gain):.2g})" for a in notable.itertuples()
+    )
+
+
+def _accuracy(test: pd.Series, accuracy: pd.Series) -> str:
+    kind = "a significant difference" if test["p_value"] < LEVEL else "no significant difference"
+    return f"Accuracy is {accuracy['tan']:.1%} for TAN and {accuracy['nb']:.1%} for NB: {kind}."
+
+
+def _information(bits: pd.Series) -> str:
+    recovered = f"of the class's {bits['class_entropy']:.3f} bits, NB recovers {bits['nb']:z.3f} and TAN {bits['tan']:z.3f}"
+    note = (
+        " (below zero is worse than knowing only the class shares)"
+        if min(bits["nb"], bits["tan"]) < -5e-4
+        else ""
+    )
+    if bits["lost_low"] > 0:
+        return f"Assuming independence loses an estimated {bits['lost']:.3f} bits a row or more: {recovered}{note}."
+    return f"TAN shows no clear loss of information from assuming independence: {recovered}{note}."
