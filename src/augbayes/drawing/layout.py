@@ -6,7 +6,7 @@ layer that it crosses, which is what keeps it clear of the nodes. Lengths are in
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, product
 from math import ceil
 
 import networkx as nx
@@ -26,7 +26,8 @@ _GAP_PER_SHIFT = 0.16
 _ARC_GAP = 4.0
 # A long thin network, such as the TAN of a sequence, may snake back and forth in strips of layers.
 _LAYERS_PER_STRIP = 6
-_FOLDING_COST = 1.5
+# Pages are short of height, not of width.
+_HEIGHT_COST = 0.3
 
 
 @dataclass(frozen=True)
@@ -52,22 +53,33 @@ class _Spot:
     heading: int
 
 
+@dataclass(frozen=True)
+class _Shape:
+    """`spacing` multiplies the gaps within a layer. Cramped and folded shapes are harder to read."""
+
+    strip_depth: int
+    spacing: float
+    cost: float
+
+
 def lay_out(boxes: np.ndarray, arcs: Sequence[Arc], room: tuple[float, float]) -> Layout:
-    """Of the layouts tried, the one that has to shrink least to fit the room. `boxes` holds node sizes."""
+    """The plainest layout that fits the room with little shrinking. `boxes` holds node sizes."""
     graph = nx.DiGraph()
     graph.add_nodes_from(range(len(boxes)))
     graph.add_edges_from(arcs)
     groups = sorted(nx.weakly_connected_components(graph), key=lambda group: (-len(group), min(group)))
     layered = [_Layers(sorted(group), [arc for arc in arcs if arc[0] in group]) for group in groups]
+    deepest = max(len(layers.layers) for layers in layered)
+    depths = {max(ceil(deepest / strips), _LAYERS_PER_STRIP) for strips in (2, 3, 4, 6, 9)}
+    shapes = [_Shape(deepest, 3, 1.0), _Shape(deepest, 1, 1.1)]
+    shapes += [_Shape(depth, 1, 1.5) for depth in sorted(depths) if depth < deepest]
     candidates = []
-    for downward in (True, False):
-        for strips in range(1, 2 + len(layered[0].layers) // _LAYERS_PER_STRIP):
-            depth = max(_LAYERS_PER_STRIP, ceil(len(layered[0].layers) / strips))
-            parts = [layers.placed(boxes, downward, depth) for layers in layered]
-            for stretch in (1, 1.3, 1.7, 2.5, 4):
-                layout = _packed(parts, room[0] * stretch)
-                shrinkage = max(1.0, *(layout.size / room))
-                candidates.append((shrinkage * (_FOLDING_COST if strips > 1 else 1), layout))
+    for downward, shape in product((True, False), shapes):
+        parts = [layers.placed(boxes, downward, shape) for layers in layered]
+        for stretch in (1, 1.3, 1.7, 2.5, 4):
+            layout = _packed(parts, room[0] * stretch)
+            width, height = layout.size / room
+            candidates.append((shape.cost * max(1.0, width, height) + _HEIGHT_COST * height, layout))
     return min(candidates, key=lambda candidate: candidate[0])[1]
 
 
@@ -116,11 +128,11 @@ class _Layers:
             total += int(np.triu(ends[:, None] > ends).sum())
         return total
 
-    def placed(self, boxes: np.ndarray, downward: bool, strip_depth: int) -> Layout:
+    def placed(self, boxes: np.ndarray, downward: bool, shape: _Shape) -> Layout:
         """Points are worked out as (across, along) the flow, then turned into (x, y)."""
         turn = [0, 1] if downward else [1, 0]
         size = {p: np.zeros(2) if isinstance(p, tuple) else boxes[p][turn] for p in self.links}
-        spots = self._spots(size, strip_depth)
+        spots = self._spots(size, shape)
 
         def port(node: int, other: Hashable, others: Iterable[Hashable]) -> float:
             # Arcs meet a node side by side, so that their arrowheads stay apart.
@@ -140,13 +152,13 @@ class _Layers:
         points = np.vstack([*corners, *routes.values()])
         return Layout(centres, routes, np.ptp(points, axis=0)).moved(-points.min(axis=0))
 
-    def _spots(self, size: dict[Hashable, np.ndarray], strip_depth: int) -> dict[Hashable, _Spot]:
+    def _spots(self, size: dict[Hashable, np.ndarray], shape: _Shape) -> dict[Hashable, _Spot]:
         """Every second strip is turned about, so that arcs pass from one to the next without crossing."""
-        across = self._spread({place: extent[0] for place, extent in size.items()})
+        across = self._spread({place: extent[0] for place, extent in size.items()}, shape.spacing)
         spots = {}
         side, edge, heading = 0.0, 0.0, 1
-        for first in range(0, len(self.layers), strip_depth):
-            strip = self.layers[first : first + strip_depth]
+        for first in range(0, len(self.layers), shape.strip_depth):
+            strip = self.layers[first : first + shape.strip_depth]
             ends = [
                 heading * across[p] + half * size[p][0] for row in strip for p in row for half in (-0.5, 0.5)
             ]
@@ -164,15 +176,17 @@ class _Layers:
             side, heading = offset + max(ends) + _PART_GAP, -heading
         return spots
 
-    def _spread(self, breadth: dict[Hashable, float]) -> dict[Hashable, float]:
+    def _spread(self, breadth: dict[Hashable, float], spacing: float) -> dict[Hashable, float]:
         """Move each place towards its neighbours, as far as its layer's order and spacing allow."""
+        if len(breadth) == 1:
+            return dict.fromkeys(breadth, 0.0)
         across: dict[Hashable, float] = {}
         tightest = []
         for layer in self.layers:
-            room = np.array([breadth[place] + (_NODE_GAP if breadth[place] else _ARC_GAP) for place in layer])
+            room = np.array([breadth[p] + spacing * (_NODE_GAP if breadth[p] else _ARC_GAP) for p in layer])
             tightest.append(room.cumsum() - room / 2 - room.sum() / 2)
             across.update(zip(layer, tightest[-1], strict=True))
-        neighbours = {place: list(nx.all_neighbors(self.links, place)) or [place] for place in self.links}
+        neighbours = {place: list(nx.all_neighbors(self.links, place)) for place in self.links}
         # No layer may drift far outside the widest one, or a deep network would grow wide as well.
         limit = 1.1 * max(offsets[-1] - offsets[0] for offsets in tightest) / 2 + 2 * _NODE_GAP
         for sweep in range(_SWEEPS):
