@@ -14,6 +14,7 @@ from augbayes.base.errors import AugbayesError, AugbayesWarning
 from augbayes.cli.compare import compare
 from augbayes.cli.crosscheck import crosscheck
 from augbayes.cli.datasets import datasets
+from augbayes.cli.diagnose import diagnose
 from augbayes.cli.ong import ong
 from augbayes.cli.output import tell
 from augbayes.cli.r import doctor, install_r
@@ -38,6 +39,7 @@ reproduce.command("wojcik")(wojcik)
 reproduce.command("uci")(uci)
 app.command("compare")(compare)
 app.command("significance")(significance)
+app.command("diagnose")(diagnose)
 app.command("score")(score)
 app.command("crosscheck")(crosscheck)
 app.command("datasets")(datasets)

@@ -1,0 +1,1 @@
+"""H. C. Ong, "Improving Classification in Bayesian Networks using Structural Learning", reproduced."""
