@@ -74,10 +74,10 @@ def _dependence(tables: Tables) -> list[Grid | Picture]:
         "Column": top.a,
         "With": top.b,
         "Bits": top.cmi.map(fixed),
-        "By chance": top.chance.map(fixed),
-        "Arc in TAN": top.in_tree.map({True: "yes", False: "no"}),
+        "Chance": top.chance.map(fixed),
+        "Arc": top.in_tree.map({True: "yes", False: "no"}),
     }
-    note = "By chance is the same measure after shuffling each column within the classes."
+    note = "Chance is the same measure after shuffling each column within the classes."
     return [
         Picture(lambda: _figures().heat_map(pairs, names), caption),
         Grid(pd.DataFrame(cells), "The strongest dependencies", note),
@@ -93,12 +93,12 @@ def _arcs(tables: Tables, run: pd.Series) -> list[Grid | Picture]:
         "Parent": listed.parent,
         "Child": listed.child,
         "Bits": listed.cmi.map(fixed),
-        "Log loss gain": listed.log_loss_gain.map(lambda gain: fixed(gain, 4, signed=True)),
-        "Chosen in % of folds": listed.chosen.map(lambda share: percent(share, 0)),
+        "Gain": listed.log_loss_gain.map(lambda gain: fixed(gain, 4, signed=True)),
+        "Folds %": listed.chosen.map(lambda share: percent(share, 0)),
     }
     note = (
-        "The gain is the rise in held-out log loss when that arc alone is removed, in the folds that chose it. "
-        "Arcs overlap in what they do, so the gains need not add up."
+        "The gain is the rise in held-out log loss when that arc alone is removed, over the share of "
+        "folds whose tree held it. Arcs overlap in what they do, so the gains need not add up."
     )
     blocks: list[Grid | Picture] = [Grid(pd.DataFrame(cells), f"Arcs{_part(listed, arcs)}", note)]
     if len(drawn):
@@ -124,12 +124,11 @@ def _thinness(features: pd.DataFrame) -> Grid:
     top = features.sort_values(["thin_rows", "rows_per_cell"], ascending=[False, True]).head(_MOST_FEATURES)
     cells = {
         "Feature": top.feature,
-        "Parent": top.parent,
         "Cells": top.cells.map(whole),
         "Rows a cell": top.rows_per_cell.map(lambda rows: fixed(rows, 1)),
         "Empty %": top.empty_cells.map(percent),
-        "Thin rows %": top.thin_rows.map(percent),
+        "Thin %": top.thin_rows.map(percent),
         "In NB %": top.thin_rows_nb.map(percent),
     }
     caption = f"The thinnest {len(top)} of {len(features):,} tables" if len(top) < len(features) else ""
-    return Grid(pd.DataFrame(cells), caption, f"Thin rows lie in a cell of fewer than {THIN_CELL} rows.")
+    return Grid(pd.DataFrame(cells), caption, f"Thin is the share of rows in cells of under {THIN_CELL}.")

@@ -40,7 +40,7 @@ def page(study: Study) -> Page:
         ],
         verdict_last=True,
         subtitle=f"Each replicate samples {run['rows']:,} rows from a known network, learns {smoothing} from "
-        "nine tenths, and is measured on the rest. The control, tan-random, is a TAN whose tree ignores the data.",
+        "nine tenths, and is tested on the rest. The control, tan-random, is a TAN with an arbitrary tree.",
     )
 
 
@@ -76,8 +76,9 @@ def _results(tables: Tables) -> Iterator[Grid | Picture]:
     yield Grid(
         pd.DataFrame(cells, first.index).reset_index(names="Experiment"),
         "The real root mean square error against the true posterior, and the Bayes error",
-        "With more than two classes, a row's posterior error is half the sum of its absolute errors, the Brier "
-        "score is summed over the classes, and the Bayes error is 1 less the true posterior of the row's class.",
+        "With more than two classes, a row's posterior error is half the sum of its absolute errors, and "
+        "the Brier score is summed over the classes. The Bayes error is 1 less the true posterior of the "
+        "row's class.",
     )
 
 
@@ -131,7 +132,7 @@ def _groups(tables: Tables) -> Iterator[Section]:
             ]
         else:
             networks = [_picture("networks", f"The network of each first replicate. {_WIDTHS}", arcs)]
-        scatter = f"A point for each replicate, orange where TAN is better and blue where NB is (the thesis's {figures})."
+        scatter = f"Each replicate: orange where TAN is better, blue where NB is (the thesis's {figures})."
         box = "Medians, quartiles and whiskers over the replicates. A diamond is the thesis's mean."
         pictures = [_picture("scatters", scatter, replicates), _picture("boxes", box, replicates)]
         yield Section(title, [*networks, *pictures], terminal=False)
@@ -178,9 +179,9 @@ def _patterns(tables: Tables) -> Iterator[Section]:
 def _variants(tables: Tables) -> Iterator[Section]:
     if "variants" in tables:
         note = (
-            "As printed, Algorithm 2 subtracts twice the root of MI(A, C), and is best served by one link that "
-            "carries nothing; leaf and middle leave the root out. Algorithm 3 stops at the first network that "
-            "it accepts, as boosted does; best-of-10 keeps the most informative of ten."
+            "As printed, Algorithm 2 subtracts twice the root of MI(A, C), and is best served by one "
+            "link that carries nothing; leaf and middle leave the root out. Algorithm 3 stops at the first "
+            "network that it accepts, as boosted does; best-of-10 keeps the most informative of ten."
         )
         variants = tables["variants"][tables["variants"].model != "tan-random"]
         yield Section("Other readings of the algorithms", [_means(variants, "Variants", note)])

@@ -56,8 +56,9 @@ def _headline(choice: str, test: pd.Series, brier: pd.Series) -> str:
     digits = min(6, max(3, 1 - floor(log10(high)))) if high > 0 else 3
     p_value = "p < 0.001" if test["p_value"] < 0.001 else f"p = {test['p_value']:.3f}"
     scores = (
-        f"held-out Brier score is {brier[leader]:.{digits}f} against {other.upper()}'s {brier[other]:.{digits}f} "
-        f"(95% interval of the lead {low:z.{digits}f} to {high:z.{digits}f}, {p_value})"
+        f"held-out Brier score is {brier[leader]:.{digits}f} against {other.upper()}'s "
+        f"{brier[other]:.{digits}f} (95% interval of the lead {low:z.{digits}f} to {high:z.{digits}f}, "
+        f"{p_value})"
     )
     if choice == NO_DIFFERENCE:
         kind = "large enough to matter" if test["p_value"] < LEVEL else "that this data can show"
@@ -65,8 +66,8 @@ def _headline(choice: str, test: pd.Series, brier: pd.Series) -> str:
     if test["p_value"] < LEVEL:
         return f"Use {choice.upper()}: its {scores}."
     return (
-        f"Use {choice.upper()}, though the evidence is weak: its {scores}. That is not significant, but makes "
-        f"it the better model with probability {_probability(test):.0%}."
+        f"Use {choice.upper()}, though the evidence is weak: its {scores}. That is not significant, but "
+        f"makes it the better model with probability {_probability(test):.0%}."
     )
 
 
@@ -76,30 +77,30 @@ def _reasons(choice: str, tables: Tables) -> Iterator[str]:
     steady = arcs[arcs["chosen"] >= min(0.5, arcs["chosen"].max())]
     helpful, harmful = steady[steady["log_loss_gain"] > 0], steady[steady["log_loss_gain"] < 0][::-1]
     if choice == "tan" and len(helpful):
-        yield f"The reason is dependence within the classes. The arcs that save most log loss join {_named(helpful)}."
+        yield f"Columns depend on each other within a class. Most log loss is saved by {_named(helpful)}."
     elif choice == "nb" and len(harmful):
-        yield f"TAN's arcs cost more than they bring. Those that add most log loss join {_named(harmful)}."
+        yield f"TAN's arcs cost more than they bring. Most log loss is added by {_named(harmful)}."
     elif len(tables["dependencies"]):
-        top = tables["dependencies"].iloc[0]
+        top, gain = tables["dependencies"].iloc[0], arcs["log_loss_gain"]
         yield (
             f"The strongest dependence within the classes is between {top['a']!r} and {top['b']!r}: "
             f"{top['cmi']:.3f} bits, where chance alone gives {top['chance']:.3f}. Of TAN's arcs, "
-            f"{(arcs['log_loss_gain'] > 0).sum()} lower the held-out log loss and {(arcs['log_loss_gain'] < 0).sum()} raise it."
+            f"the held-out log loss falls with {(gain > 0).sum()} and rises with {(gain < 0).sum()}."
         )
     features = tables["features"]
     thin, thin_nb = features["thin_rows"].mean(), features["thin_rows_nb"].mean()
     if thin - thin_nb >= _MUCH_THINNER:
         thinnest = features.loc[(features["thin_rows"] - features["thin_rows_nb"]).idxmax(), "feature"]
         yield (
-            f"TAN's tables are thin, above all that of {thinnest!r}: on average {thin:.0%} of the rows lie in "
-            f"cells of fewer than {THIN_CELL}, against {thin_nb:.0%} for NB. More rows would help TAN most."
+            f"TAN's tables are thin, above all that of {thinnest!r}: on average {thin:.0%} of the rows lie "
+            f"in cells of fewer than {THIN_CELL}, against {thin_nb:.0%} for NB."
         )
 
 
 def _named(arcs: pd.DataFrame) -> str:
     sizes = arcs["log_loss_gain"].abs()
     notable = arcs[sizes >= sizes.max() / 5].head(_ARCS_NAMED)
-    return ", ".join(
+    return "joining " + ", ".join(
         f"{a.parent!r} with {a.child!r} ({abs(a.log_loss_gain):.2g})" for a in notable.itertuples()
     )
 
@@ -110,12 +111,9 @@ def _accuracy(test: pd.Series, accuracy: pd.Series) -> str:
 
 
 def _information(bits: pd.Series) -> str:
-    recovered = f"of the class's {bits['class_entropy']:.3f} bits, NB recovers {bits['nb']:z.3f} and TAN {bits['tan']:z.3f}"
-    note = (
-        " (below zero is worse than knowing only the class shares)"
-        if min(bits["nb"], bits["tan"]) < -5e-4
-        else ""
-    )
+    total, nb, tan, lost = bits[["class_entropy", "nb", "tan", "lost"]]
+    recovered = f"of the class's {total:.3f} bits, NB recovers {nb:z.3f} and TAN {tan:z.3f}"
+    note = " (below zero is worse than knowing only the class shares)" if min(nb, tan) < -5e-4 else ""
     if bits["lost_low"] > 0:
-        return f"Assuming independence loses an estimated {bits['lost']:.3f} bits a row or more: {recovered}{note}."
+        return f"Assuming independence loses an estimated {lost:.3f} bits a row or more: {recovered}{note}."
     return f"TAN shows no clear loss of information from assuming independence: {recovered}{note}."

@@ -143,8 +143,8 @@ def _agreement(summary: pd.DataFrame) -> Iterator[str]:
     if cells := len(names) * len(THESIS_METRICS):
         yield (
             f"{reached('nb', 'nb')} of the thesis's {cells} figures for NB are reproduced, to three standard "
-            f"errors of the difference. Of its {cells} for TAN, {reached('tan', 'tan')} are reproduced by TAN "
-            f"and {reached('tan-random', 'tan')} by a TAN whose tree is random."
+            f"errors of the difference. Of its {cells} for TAN, {reached('tan', 'tan')} are reproduced by "
+            f"TAN and {reached('tan-random', 'tan')} by a TAN whose tree is random."
         )
 
 
@@ -152,13 +152,14 @@ def _understatement(summary: pd.DataFrame) -> Iterator[str]:
     if "tan" in summary.index:
         ours, printed = summary.loc["tan", "posterior_mae"], PUBLISHED["tan", "tan"]["posterior_mae"]
         text = (
-            f"On data from a TAN, TAN's error against the true posterior is {ours['tan']:.3f} where the thesis "
-            f"reports {printed:.3f}; a random tree gives {ours['tan-random']:.3f}."
+            f"On data from a TAN, TAN's error against the true posterior is {ours['tan']:.3f} where the "
+            f"thesis reports {printed:.3f}; a random tree gives {ours['tan-random']:.3f}."
         )
         if printed > 2 * ours["tan"] and abs(ours["tan-random"] - printed) < abs(ours["tan"] - printed):
             text += (
-                f" So the thesis makes TAN's error {printed / ours['tan']:.0f} times too large, as it would if "
-                "its tree were not learned from the data. That cause is an inference: we have not seen its code."
+                f" So the thesis makes TAN's error {printed / ours['tan']:.0f} times too large, as it "
+                "would if its tree were not learned from the data. That cause is an inference: we have not "
+                "seen its code."
             )
         yield text
     if names := [name for name in ("tan", *DENSITIES) if name in summary.index]:
@@ -168,8 +169,8 @@ def _understatement(summary: pd.DataFrame) -> Iterator[str]:
         )
         yield (
             f"Over {_joined([repr(name) for name in names])}, TAN's lead over NB in accuracy averages "
-            f"{accuracy['tan'] - accuracy['nb']:.1f} points. The thesis reports {lead:.1f}, and a random tree "
-            f"gives {accuracy['tan-random'] - accuracy['nb']:.1f}."
+            f"{accuracy['tan'] - accuracy['nb']:.1f} points. The thesis reports {lead:.1f}, and a random "
+            f"tree gives {accuracy['tan-random'] - accuracy['nb']:.1f}."
         )
 
 
@@ -184,7 +185,7 @@ def _future_work(tables: Tables) -> Iterator[str]:
     if "patterns" in tables:
         arc, lost = tables["patterns"].groupby("predictor")["spearman"].mean()[list(PREDICTORS)]
         yield (
-            f"TAN's gain has a mean rank correlation of {arc:+.2f} with the strongest arc between features, and "
-            f"of {lost:+.2f} with the information about the class that NB's assumption loses, which the thesis "
-            "left as future work."
+            f"TAN's gain has a mean rank correlation of {arc:+.2f} with the strongest arc between "
+            f"features, and of {lost:+.2f} with the information about the class that NB's assumption loses, "
+            "which the thesis left as future work."
         )
