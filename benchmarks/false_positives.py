@@ -3,7 +3,7 @@
 Every data set has two blocks of features, drawn in the same way given the class. One learner sees the first
 block and the other the second, so by symmetry neither is better. Both are really cross-validated.
 
-    python benchmarks/false_positives.py [--trials 1000] [--seed 0] [--jobs 1]
+    python benchmarks/false_positives.py [--trials 500] [--seed 0] [--jobs 1]
 """
 
 import argparse
@@ -22,7 +22,7 @@ from augbayes.evaluation.splits import Splits, leave_one_out, stratified
 from augbayes.evaluation.sums import sum_up
 from augbayes.studies.compare.tables import tables_of
 
-ROWS, FEATURES, LEVELS, SETS_PER_STUDY = 200, 5, 3, 10
+ROWS, FEATURES, LEVELS, SETS_PER_STUDY = 100, 5, 3, 10
 # A steady learner on a clear signal, and one whose tree changes from fold to fold on a faint one.
 LEARNERS = {"NB": (NaiveBayes(), 0.25), "TAN": (TAN(), 0.1)}
 DESIGNS = {"10-fold": (10, 1), "10 x 10-fold": (10, 10), "5 x 2-fold": (2, 5), "leave-one-out": (ROWS, 1)}
@@ -70,7 +70,7 @@ def over_sets(results: pd.DataFrame) -> pd.DataFrame:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    for option, default in {"--trials": 1000, "--seed": 0, "--jobs": 1}.items():
+    for option, default in {"--trials": 500, "--seed": 0, "--jobs": 1}.items():
         parser.add_argument(option, type=int, default=default)
     options = parser.parse_args()
     trials = run_tasks(partial(trial, options.seed), range(options.trials), Workers(options.jobs), "Trials")

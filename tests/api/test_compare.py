@@ -82,7 +82,9 @@ def test_leave_one_out_scores_each_row_in_its_own_fold(engine):
 
 
 def test_rows_with_missing_values_are_all_scored(engine):
-    rows = compare(*load_dataset("vote"), folds=3, engine=engine).predictions
+    result = compare(*load_dataset("vote"), folds=3, engine=engine)
+    assert result.summary.auc.iloc[-1] == 0.5
+    rows = result.predictions
     assert rows.groupby("model").row.nunique().to_dict() == {"nb": 435, "tan": 435, "majority": 435}
     assert (rows.p_democrat + rows.p_republican).to_numpy() == pytest.approx(1)
 

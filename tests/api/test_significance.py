@@ -47,6 +47,7 @@ def test_the_command_gives_the_worked_example(run_cli, tmp_path):
         100 * CLEAN,
         CLEAN.map("{:.1%}".format),
         pd.concat([CLEAN, CLEAN.agg(["mean", "std"])]).rename_axis("fold"),
+        CLEAN.assign(Remarks="checked", spare=None),
         CLEAN.assign(Difference=CLEAN.tan - CLEAN.nb),
         CLEAN.melt(var_name="model", value_name="acc"),
         CLEAN.reset_index(names="fold")

@@ -32,6 +32,13 @@ def test_the_verdict_comes_first_and_the_columns_are_shown(run_cli):
     assert re.search(r"class +class +nominal +2", output)
 
 
+def test_one_model_on_two_sets_stands_against_the_baseline(run_cli):
+    output = " ".join(run_cli("compare", "iris", "zoo", "-m", "NB,majority").stdout.split())
+    assert "NB wins 2, ties 0 and loses 0" in output
+    assert "at least 6 data sets" in output
+    assert "zoo: NB is " in output
+
+
 def test_a_column_of_weights_is_not_a_feature(run_cli, tmp_path):
     X, y = load_dataset("lenses")
     weights = np.arange(1, 25)

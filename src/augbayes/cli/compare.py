@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from augbayes.cli.data_options import reads_data
+from augbayes.cli.model_options import BinningName, Bins, Missing, Weights, model_settings
 from augbayes.cli.options import EngineName, Jobs, Json, Out, Repeats, Scheduler, Seed
 from augbayes.cli.output import emit
 from augbayes.data.options import Reading
@@ -15,6 +16,11 @@ Rope = Annotated[
         metavar="X", help="The Bayesian test takes smaller differences for equivalence; 0.01 is a point."
     ),
 ]
+
+
+def model_names(given: list[str] | None) -> list[str]:
+    """Commas separate models, as in nb,tan, except among a model's settings."""
+    return [name for text in given or () for name in ([text] if ":" in text else text.split(","))]
 
 
 @reads_data
@@ -43,17 +49,10 @@ def compare(
         ),
     ] = "accuracy",
     rope: Rope = 0.01,
-    weights: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="The column that holds each row's weight.")
-    ] = None,
-    missing: Annotated[
-        str | None,
-        typer.Option(metavar="marginalize|category", help="Sum missing values out, or make them a level."),
-    ] = None,
-    binning: Annotated[
-        str | None, typer.Option(metavar="mdl|quantile", help="How numbers are cut, within each fold.")
-    ] = None,
-    bins: Annotated[int | None, typer.Option(metavar="N", help="The number of quantile bins.")] = None,
+    weights: Weights = None,
+    missing: Missing = None,
+    binning: BinningName = None,
+    bins: Bins = None,
     engine: EngineName = "native",
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
@@ -70,16 +69,15 @@ def compare(
     from augbayes.studies.compare.plan import make_plan
     from augbayes.studies.resume import resuming
 
-    shared = {"missing": missing, "binning": binning or ("quantile" if bins else None), "bins": bins}
     plan = make_plan(
-        models or ["nb", "tan"],
+        model_names(models) or ["nb", "tan"],
         folds=int(folds) if folds.isdecimal() else folds.lower(),
         repeats=repeats,
         seed=seed,
         metric=metric,
         rope=rope,
         engine=engine,
-        **{name: value for name, value in shared.items() if value is not None},
+        **model_settings(missing, binning, bins),
     )
     with resuming(out if len(data) > 1 else None) as store:
         emit(compare_files(data, reading, weights, plan, Workers(jobs, scheduler), store), out, json)

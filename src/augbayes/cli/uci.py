@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from augbayes.cli.compare import model_names
 from augbayes.cli.options import EngineName, Jobs, Json, Out, Repeats, Scheduler, Seed
 from augbayes.cli.output import emit
 
@@ -38,7 +39,7 @@ def uci(
         study = uci_study(
             data_dir=data_dir,
             only=[name.strip() for given in only or () for name in given.split(",")],
-            models=models or (),
+            models=model_names(models),
             repeats=repeats,
             seed=seed,
             engine=engine,

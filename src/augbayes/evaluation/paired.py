@@ -47,7 +47,7 @@ def paired_tests(
     error = spread * np.sqrt(1 / n + 1 / (folds - 1))
     corrected = _t(mean, error, n - 1)
     rows += family(pairs, metric, "corrected-t", **corrected)
-    if folds == 2 and n == len(known) == 10:
+    if folds == 2 and n == a.shape[1] == 10:
         rows += family(pairs, metric, "5x2cv-f", difference=mean, **_combined_f(gaps, spread))
     if rope is not None:
         gain = -mean if describe(metric).lower_is_better else mean

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from augbayes.base.jit import kernel
+
 
 def concordance(
     probabilities: Sequence[np.ndarray],
@@ -45,10 +47,27 @@ def _ordered(
     scores: np.ndarray, inside: np.ndarray, outside: np.ndarray, weights: np.ndarray | None
 ) -> float:
     if weights is None:
-        rivals, own = np.sort(scores[outside]), np.sort(scores[inside])
-        return float(rivals.searchsorted(own, "left").sum() + rivals.searchsorted(own, "right").sum()) / 2
-    outside = outside[np.argsort(scores[outside])]
-    rivals, own = scores[outside], scores[inside]
-    below = np.concatenate([[0.0], weights[outside].cumsum()])
-    beaten = below[rivals.searchsorted(own, "left")] + below[rivals.searchsorted(own, "right")]
-    return float(weights[inside] @ beaten) / 2
+        return _merge(np.sort(scores[inside]), np.sort(scores[outside]), None, None)
+    inside, outside = (rows[np.argsort(scores[rows])] for rows in (inside, outside))
+    return _merge(scores[inside], scores[outside], weights[inside], weights[outside])
+
+
+@kernel
+def _merge(
+    own: np.ndarray, rivals: np.ndarray, own_weights: np.ndarray | None, rival_weights: np.ndarray | None
+) -> float:
+    """Walk two sorted lists, keeping the weight of the rivals below each own score, and not above it."""
+    if len(rivals) and max(own[-1], rivals[-1]) <= min(own[0], rivals[0]) * (1 + 1e-12):
+        # A model that ignores the features differs from row to row by rounding alone, which ranks nothing.
+        own, rivals = np.zeros_like(own), np.zeros_like(rivals)
+    total = below = not_above = 0.0
+    lower = upper = 0
+    for i in range(len(own)):
+        while lower < len(rivals) and rivals[lower] < own[i]:
+            below += 1.0 if rival_weights is None else rival_weights[lower]
+            lower += 1
+        while upper < len(rivals) and rivals[upper] <= own[i]:
+            not_above += 1.0 if rival_weights is None else rival_weights[upper]
+            upper += 1
+        total += (below + not_above) * (1.0 if own_weights is None else own_weights[i])
+    return total / 2

@@ -15,7 +15,7 @@ _ORDER = (
     *("a", "b", "metric", "test", "difference", "low", "high", "statistic", "df", "p_value", "p_holm"),
     *("a_better", "equivalent", "b_better", "wins", "ties", "losses", "rank_biserial"),
 )
-_ALWAYS = ("a", "b", "metric", "test", "difference", "statistic", "p_value", "p_holm")
+_ALWAYS = ("a", "b", "metric", "test", "difference", "statistic", "df", "p_value", "p_holm")
 
 
 def all_pairs(models: Iterable[str]) -> list[Pair]:
@@ -50,5 +50,8 @@ def as_table(rows: Sequence[Row]) -> pd.DataFrame:
     """The `tests` table. Columns that the caller added, such as `dataset`, come first."""
     present = dict.fromkeys([*(name for row in rows for name in row), *_ALWAYS])
     names = [name for name in present if name not in _ORDER] + [name for name in _ORDER if name in present]
-    table = pd.DataFrame({name: [row.get(name, np.nan) for row in rows] for name in names})
-    return table.astype(dict.fromkeys(("wins", "ties", "losses"), "Int64")) if "wins" in present else table
+    columns = {name: [row.get(name, np.nan) for row in rows] for name in names}
+    counts = {
+        name: pd.array(columns[name], "Int64") for name in ("wins", "ties", "losses") if name in columns
+    }
+    return pd.DataFrame(columns | counts)

@@ -1,5 +1,7 @@
 """The tests that suit a table of scores from any tool."""
 
+from typing import Any
+
 import pandas as pd
 
 from augbayes.base.errors import AugbayesError, check_choice, notify
@@ -57,7 +59,7 @@ def _on_one_set(values: pd.DataFrame, metric: str, folds: int | None, rope: floa
         ]
     )
     ranking = verdicts.best_first(values.mean().to_dict(), metric)
-    design = {"folds": folds, "repeats": len(values) // folds, "rope": rope} if folds else {}
+    design: dict[str, Any] = {"folds": folds, "repeats": len(values) // folds, "rope": rope} if folds else {}
     run = run_table("none", None, metric=metric, rows="folds" if folds else "replicates", **design)
     return _study(run, verdicts.on_one_set(tests, ranking, metric, rope), _summary(values), tests, values)
 

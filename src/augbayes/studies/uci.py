@@ -1,5 +1,6 @@
 """Table 1 of Wojcik's thesis, which pools four studies, measured again under one protocol."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -51,7 +52,11 @@ def uci_study(
             f"{listed(table.dataset.unique())}: not at hand. Give a --data-dir that holds the data."
         )
     problems = [sources[name][1]() for name in track(at_hand, "Reading", len(at_hand))]
-    compared = study_of_many(evaluate_many(problems, plan, workers, store, predictions=False), plan).tables
+    with warnings.catch_warnings():
+        # A quarter of these sets have such classes, and the protocol is not the user's to change.
+        warnings.filterwarnings("ignore", ".*fewer rows than there are folds")
+        results = evaluate_many(problems, plan, workers, store, predictions=False)
+    compared = study_of_many(results, plan).tables
 
     summary = compared["summary"]
     published = _beside(table, summary, {name: source for name, (source, _) in sources.items()})

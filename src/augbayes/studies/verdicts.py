@@ -12,6 +12,7 @@ from augbayes.evaluation.significance import LEVEL, Pair, all_pairs
 BASELINE = "majority"
 # With fewer data sets, even a clean sweep has a Wilcoxon p-value above 0.05.
 FEWEST_SETS = 6
+_HOLM = " after Holm's correction"
 _NAMES = {"nb": "NB", "tan": "TAN", "hc": "HC", "kdb": "KDB", "aode": "AODE", "auto": "AutoBayes"}
 _OPPOSITES = {"a": "b", "a_better": "b_better", "wins": "losses"}
 _OPPOSITES |= {right: left for left, right in _OPPOSITES.items()}
@@ -36,12 +37,12 @@ def best_first(scores: Mapping[str, float], metric: str) -> list[str]:
 
 
 def on_one_set(tests: pd.DataFrame, ranking: Sequence[str], metric: str, rope: float) -> list[str]:
-    """The leader against each other model, then what else a reader should know about the top two."""
+    """What a reader should know about the top two, then the leader against each of the rest."""
     test = "corrected-t" if (tests.test == "corrected-t").any() else "paired-t"
     leader, *others = ranking
-    note = " after Holm's correction" if len(others) > 1 else ""
+    note = _HOLM if len(others) > 1 else ""
     rows = [_led(tests, leader, other, metric, test) for other in others]
-    sentences = [_t_sentence(row, note) for row in rows]
+    sentences = [_t_sentence(row, note) for row in rows[:1]]
     if others:
         top = (tests, leader, others[0])
         if (plain := _led(*top, metric, "paired-t"))["p_holm"] < LEVEL <= rows[0]["p_holm"]:
@@ -49,12 +50,13 @@ def on_one_set(tests: pd.DataFrame, ranking: Sequence[str], metric: str, rope: f
                 f"A plain paired t-test would claim a difference ({_p(plain['p_holm'])}), but it takes "
                 "the folds for independent, and their training rows overlap."
             )
-        if bayesian := _led(*top, metric, "bayesian-t"):
+        if (bayesian := _led(*top, metric, "bayesian-t")) and bayesian["low"] < bayesian["high"]:
             sentences.append(_bayesian_sentence(bayesian, rope))
         if metric != "brier" and (brier := _led(*top, "brier", test)) and brier["p_holm"] < LEVEL:
             sentences.append(f"As for the probabilities, {_t_sentence(brier, note)}")
+    sentences += [_t_sentence(row, note) for row in rows[1:]]
     if row := _led(tests, leader, BASELINE, metric, test):
-        sentences.append(_t_sentence(row, ""))
+        sentences.append(_t_sentence(row, _HOLM if others else ""))
     return sentences
 
 
@@ -65,7 +67,7 @@ def on_many_sets(tests: pd.DataFrame, ranking: Sequence[str], metric: str) -> li
     sets = rows[0]["wins"] + rows[0]["ties"] + rows[0]["losses"]
     friedman = tests.p_value[(tests.test == "friedman") & (tests.metric == metric)]
     differ = len(others) < 2 or friedman.item() < LEVEL
-    note = " after Holm's correction" if len(others) > 1 else ""
+    note = _HOLM if len(others) > 1 else ""
     sentences = [_wilcoxon_sentence(row, sets, differ, note) for row in rows]
     if len(others) > 1:
         finding = "finds that they differ" if differ else "finds no difference among them"

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 from math import ceil
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,11 +21,12 @@ _MOST_LINES = 200
 _MOST_CELLS_WITH_COUNTS = 12
 _MOST_CLASS_NAMES = 40
 _LABELLED_POINTS = 6
+_LEAST_SHARE_ON_LINE = 0.01
 
 
 def paired_figure(scores: pd.DataFrame, tests: pd.DataFrame, metric: str) -> Figure:
     """`scores` has a column per model and a row per fold; `tests` has the intervals to draw beside them."""
-    figure = new_figure(height=max(3.2, 0.32 * len(tests) + 0.8))
+    figure = new_figure(height=max(1.3 if scores.empty else 3.2, 0.32 * len(tests) + 0.8))
     if scores.empty:
         _draw_intervals(figure.subplots(), tests, metric)
         return figure
@@ -64,7 +66,9 @@ def calibration_figure(calibration: pd.DataFrame, xlabel: str, ylabel: str) -> F
     axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.8, linestyle="--")
     lines, palette = [], colours(calibration.model)
     for model, bins in calibration.groupby("model", sort=False):
-        lines += axes.plot(bins.predicted, bins.observed, color=palette[model], linewidth=1.3)
+        # A line through bins of a row or two would only draw noise.
+        steady = bins[bins.weight >= _LEAST_SHARE_ON_LINE * bins.weight.sum()]
+        lines += axes.plot(steady.predicted, steady.observed, color=palette[model], linewidth=1.3)
         sizes = 8 + 300 * bins.weight / bins.weight.sum()
         axes.scatter(
             bins.predicted, bins.observed, sizes, palette[model], alpha=0.7, linewidths=0, clip_on=False
@@ -77,7 +81,7 @@ def calibration_figure(calibration: pd.DataFrame, xlabel: str, ylabel: str) -> F
 
 def confusion_figure(confusion: pd.DataFrame, classes: Sequence[str]) -> Figure:
     models, few = list(confusion.model.unique()), len(classes) <= _MOST_CELLS_WITH_COUNTS
-    across = min(len(models), 3 if len(classes) <= 5 else 2)
+    across = min(len(models), 3 if len(classes) <= 5 and len(models) != 4 else 2)
     side = min(FULL_WIDTH / across, 2.6 + 0.2 * len(classes))
     down = ceil(len(models) / across)
     figure = new_figure(side * across, side * down)
@@ -89,7 +93,7 @@ def confusion_figure(confusion: pd.DataFrame, classes: Sequence[str]) -> Figure:
         axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, interpolation="none")
         named = range(len(classes)) if len(classes) <= _MOST_CLASS_NAMES else range(0)
         names, size = [shortened(classes[i], 14) for i in named], 8 if few else 6
-        slant = {"rotation": 40 if few else 90, "ha": "right", "rotation_mode": "anchor"}
+        slant: dict[str, Any] = {"rotation": 40 if few else 90, "ha": "right", "rotation_mode": "anchor"}
         crowded = sum(map(len, names)) > 22 and max(map(len, names)) > 2
         axes.set_xticks(named, names, fontsize=size, **(slant if crowded else {}))
         axes.set_yticks(named, names, fontsize=size)
@@ -119,8 +123,7 @@ def rank_figure(ranks: Mapping[str, float], tests: pd.DataFrame) -> Figure:
         on_left = place < half
         depth, edge = (top + place, 1 - reach) if on_left else (top + count - 1 - place, count + reach)
         axes.plot([ranks[model], ranks[model], edge], [0, depth, depth], color=palette[model], clip_on=False)
-        text = f"  {_label(model)} ({ranks[model]:.2f})  "
-        axes.text(edge, depth, text, ha="right" if on_left else "left", va="center")
+        _write_beside(axes, f"{_label(model)} ({ranks[model]:.2f})", (edge, depth), on_left, size=9)
     for level, (first, last) in enumerate(bars):
         ends = [ranks[models[first]] - reach / 4, ranks[models[last]] + reach / 4]
         axes.plot(ends, [0.5 + 0.45 * level] * 2, color=INK, linewidth=4, solid_capstyle="round")
@@ -149,9 +152,9 @@ def undivided_runs(models: Sequence[str], tests: pd.DataFrame) -> list[tuple[int
 
 def scatter_figure(panels: Sequence[tuple[pd.Series, pd.Series, str]]) -> Figure:
     """A square panel for each (x, y, colour). The series' names label the axes, their index the outliers."""
-    across = min(len(panels), 2)
-    down = ceil(len(panels) / across)
-    figure = new_figure(4.5 * across, 4.2 * down)
+    across = 2 if len(panels) == 4 else min(len(panels), 3)
+    down, side = ceil(len(panels) / across), min(4.4, FULL_WIDTH / across)
+    figure = new_figure(side * across, side * down)
     for place, (x, y, colour) in enumerate(panels, start=1):
         axes = figure.add_subplot(down, across, place)
         axes.scatter(x, y, 22, colour, alpha=0.8, linewidths=0)
@@ -164,8 +167,8 @@ def scatter_figure(panels: Sequence[tuple[pd.Series, pd.Series, str]]) -> Figure
             spot = (np.array([x[name], y[name]]) - low) / (high - low)
             if all((np.abs(spot - other) > (0.25, 0.04)).any() for other in taken):
                 taken.append(spot)
-                side = "right" if (y[name] > x[name] and spot[0] > 0.2) or spot[0] > 0.8 else "left"
-                axes.text(x[name], y[name], f"  {shortened(name, 16)}  ", ha=side, va="center", fontsize=7)
+                on_left = (y[name] > x[name] and spot[0] > 0.25) or spot[0] > 0.8
+                _write_beside(axes, shortened(name, 16), (x[name], y[name]), on_left, size=7)
     return figure
 
 
@@ -188,6 +191,11 @@ def published_figure(published: pd.DataFrame) -> Figure:
             for model, rows in known.groupby("model")
         ]
     )
+
+
+def _write_beside(axes: Axes, text: str, point: tuple[float, float], on_left: bool, size: int) -> None:
+    offset, side = (-5, "right") if on_left else (5, "left")
+    axes.annotate(text, point, (offset, 0), textcoords="offset points", ha=side, va="center", fontsize=size)
 
 
 def _label(model: str, most: int = 24) -> str:

@@ -20,7 +20,7 @@ _TEST_NAMES = {
 
 
 def heading(metric: str) -> str:
-    label = describe(metric).label
+    label = describe(metric).label.replace("balanced accuracy", "balanced acc.")
     return label[0].upper() + label[1:] + (" %" if describe(metric).percent else "")
 
 
@@ -62,7 +62,7 @@ def other_metrics_grid(tests: pd.DataFrame, metric: str) -> Grid:
 
 
 def wilcoxon_grid(tests: pd.DataFrame) -> Grid:
-    rows, friedman = tests[tests.test == "wilcoxon"], tests[tests.test == "friedman"]
+    rows, friedman = tests[tests.test == "wilcoxon"], tests[(tests.test == "friedman") & (tests.df > 1)]
     cells = {
         "Metric": rows.metric.map(heading),
         "Pair": _pairs(rows),

@@ -27,7 +27,7 @@ def compare_files(
     """Every file is read here and first: a bad one stops the study at once, and workers need no disk."""
     if twice := [source for source, count in Counter(sources).items() if count > 1]:
         raise AugbayesError(f"{listed(twice)} is named twice, which would count it twice. Name it once.")
-    problems = [_problem(source, reading, weights) for source in track(sources, "Reading", len(sources))]
+    problems = [open_problem(source, reading, weights) for source in track(sources, "Reading", len(sources))]
     if len(problems) == 1:
         return study_of_one(problems[0], plan, *evaluate(problems[0], plan, workers))
     names = Counter(problem.name for problem in problems)
@@ -38,7 +38,7 @@ def compare_files(
     return study_of_many(evaluate_many(problems, plan, workers, store, predictions=True), plan)
 
 
-def _problem(source: str, reading: Reading, weights: str | None) -> Problem:
+def open_problem(source: str, reading: Reading, weights: str | None) -> Problem:
     if weights is None:
         dataset = open_dataset(source, reading)
         return Problem(dataset.name, dataset.X, dataset.y, columns=dataset.columns)

@@ -52,7 +52,7 @@ def evaluate(problem: Problem, plan: Plan, workers: Workers) -> tuple[Tables, He
         splits = stratified(labels, int(plan.folds), plan.repeats, plan.seed)
         if len(rare := classes[np.bincount(labels) < splits.folds]):
             notify(
-                f"Classes with fewer rows than there are folds are absent from some folds: {listed(rare)}."
+                f"Classes with fewer rows than there are folds are absent from some folds: {listed(rare, 3)}."
             )
     held_out = cross_validate(
         problem.X,
