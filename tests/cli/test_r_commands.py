@@ -42,6 +42,12 @@ def test_installing_never_deletes_a_folder_that_it_did_not_make(run_cli, no_r):
     assert (no_r / "r" / "thesis.R").exists()
 
 
+def test_a_path_that_r_cannot_run_from_is_refused_before_any_download(run_cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("AUGBAYES_HOME", str(tmp_path / "my files"))
+    assert "no space in its path" in run_cli("install-r").stderr
+    assert not any(tmp_path.iterdir())
+
+
 def test_without_r_bnlearn_is_an_error_and_auto_says_what_it_took(run_cli, no_r):
     refused = run_cli("score", "lenses", "-m", "hc", "--engine", "bnlearn")
     assert refused.exit_code == 1

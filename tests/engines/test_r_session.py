@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from array import array
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from threading import Timer
@@ -75,6 +76,18 @@ def test_threads_take_turns(bnlearn):
     with ThreadPoolExecutor(4) as pool:
         found = list(pool.map(partial(climb, bnlearn), range(24)))
     assert found == [climb(NativeEngine(), seed) for seed in range(24)]
+
+
+@pytest.mark.skipif(signal.getsignal(signal.SIGINT) == signal.SIG_IGN, reason="Ctrl-C is ignored here")
+def test_ctrl_c_also_stops_the_threads_that_wait_for_r():
+    with ThreadPoolExecutor(1) as pool:
+        with shared_session() as session, pytest.raises(RCrashError):
+            waiting = pool.submit(call, "versions")
+            Timer(0.3, os.kill, (session.pid, signal.SIGINT)).start()
+            session.call("fft", z=array("d", range(999_983)))
+        with pytest.raises(RCrashError, match="interrupted"):
+            waiting.result()
+    assert call("toupper", x="a") == ["A"]
 
 
 def test_the_engine_travels_to_other_processes(bnlearn):

@@ -10,6 +10,7 @@ from augbayes.core.graph import arcs_of, parents_of
 from augbayes.core.scores import Score
 from augbayes.core.search import Search
 from augbayes.data.coding import Encoded, encode_frame
+from augbayes.data.columns import column_labels
 from augbayes.engines.choice import get_engine
 from augbayes.studies.encoding import tell_coding
 from augbayes.studies.structures import Structure, read_arcs
@@ -37,7 +38,7 @@ def hill_climb(
     goal, chosen, encoded = Score(score, iss), get_engine(engine), _encode(frame)
     lists = read_arcs(whitelist, encoded.names), read_arcs(blacklist, encoded.names)
     parents = chosen.climb(count(encoded.sample), Search(goal, tabu, *lists, max_parents), len(encoded.names))
-    labels = frame.columns.tolist()
+    labels = column_labels(frame)
     return [(labels[parent], labels[child]) for parent, child in arcs_of(parents)]
 
 

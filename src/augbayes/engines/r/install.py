@@ -19,6 +19,12 @@ _OWN_R = "To use an R of your own, add bnlearn to it and install augbayes with i
 
 def install_r(say: Callable[[str], None]) -> dict[str, str]:
     """Leave a working installation, fetching one if need be, and return its versions."""
+    if sys.platform == "win32":
+        raise RUnavailableError(f"install-r does not support Windows. {_OWN_R}")
+    if " " in str(home()):
+        raise RUnavailableError(
+            f"R cannot run from {str(home())!r}. Set AUGBAYES_HOME to a folder with no space in its path."
+        )
     home().mkdir(parents=True, exist_ok=True)
     lock = FileLock(home() / "install.lock")
     try:
@@ -44,7 +50,10 @@ def _install_afresh(say: Callable[[str], None]) -> dict[str, str]:
     downloads = home() / "r-downloads"
     asyncio.run(_fetch(prefix, downloads, say))
     say("Checking that R starts.")
-    versions = _started_versions()
+    try:
+        versions = _started_versions()
+    except RUnavailableError as error:
+        raise RUnavailableError(f"R was fetched but does not start. {error.__cause__} {_OWN_R}") from error
     write_text(completion_mark(), "\n".join(PACKAGES) + "\n")
     shutil.rmtree(downloads, ignore_errors=True)
     return versions

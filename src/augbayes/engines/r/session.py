@@ -31,6 +31,7 @@ class Session:
     def __init__(self, installation: Installation) -> None:
         # What R holds at present, for the caller to record.
         self.holding: Any = None
+        self.interrupted = False
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         script, r_source = Path(__file__).with_name("worker.py"), shipped("r") / "augbayes.R"
         try:
@@ -67,6 +68,7 @@ class Session:
             raise self._crash() from None
         except BaseException:
             # Ctrl-C or a time limit: the reply would never be read, and R cannot be asked to stop.
+            self.interrupted = True
             self.stop()
             raise
         for warning in warnings:
@@ -90,11 +92,12 @@ class Session:
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(timeout=1)
         status = self._process.returncode or 0
+        self.interrupted = status == -signal.SIGINT
         self._log.seek(0)
         last_words = self._log.read().decode(errors="replace").strip().rpartition("\n")[2]
         self.stop()
         cause = signal.strsignal(-status) if status < 0 else last_words or f"exit status {status}"
-        return RCrashError(f"The R process ended ({cause}). The next call starts a new one.")
+        return RCrashError(f"The R process ended ({cause}).")
 
 
 def _readable(message: str) -> str:
@@ -104,17 +107,26 @@ def _readable(message: str) -> str:
 
 _turn = threading.RLock()
 _shared: Session | None = None
+_interruptions = 0
 
 
 @contextmanager
 def shared_session() -> Iterator[Session]:
     """This process's worker, started on demand, for the calling thread alone until the block ends."""
-    global _shared
+    global _shared, _interruptions
+    before = _interruptions
     with _turn:
+        # Only the main thread hears Ctrl-C. Those that were queueing must not start R again.
+        if _interruptions != before:
+            raise RCrashError("R was interrupted.")
         if _shared is None or not _shared.running:
             _stop_shared()
             _shared = Session(require_installation())
-        yield _shared
+        session = _shared
+        try:
+            yield session
+        finally:
+            _interruptions += session.interrupted
 
 
 @atexit.register
