@@ -1,4 +1,8 @@
-"""How kernels are compiled."""
+"""How kernels are compiled.
+
+numba notices edits only to a kernel's own file: after changing a step that another file's kernel calls,
+delete the __pycache__ folders.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,14 +10,19 @@ from typing import Any
 from numba import njit
 
 
-def kernel(function: Callable[..., Any]) -> Any:
+def kernel(function: Callable[..., Any], **options: Any) -> Any:
     """Compile on first use, release the interpreter lock, and keep the machine code on disk."""
     try:
-        return njit(function, cache=True, nogil=True, error_model="numpy")
+        return njit(function, cache=True, nogil=True, error_model="numpy", **options)
     except RuntimeError:  # Neither the package nor the user's cache folder can be written.
-        return njit(function, nogil=True, error_model="numpy")
+        return njit(function, nogil=True, error_model="numpy", **options)
+
+
+def summing_kernel(function: Callable[..., Any]) -> Any:
+    """A kernel whose floating-point sums may be reordered, which lets them use vector instructions."""
+    return kernel(function, fastmath={"reassoc", "contract"})
 
 
 def inlined(function: Callable[..., Any]) -> Any:
-    """For a small step of a kernel's inner loop, in the same file as the kernel. It must not allocate."""
-    return njit(function, _nrt=False, forceinline=True, error_model="numpy")
+    """For a small step of a kernel's inner loop. It must not allocate."""
+    return njit(function, _nrt=False, forceinline=True, error_model="numpy", fastmath={"contract"})

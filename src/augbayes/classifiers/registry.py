@@ -7,6 +7,7 @@ from typing import Any
 
 from augbayes.base.errors import AugbayesError, check_choice
 from augbayes.classifiers.aode import AODE
+from augbayes.classifiers.auto import AutoBayes
 from augbayes.classifiers.base import BayesClassifier
 from augbayes.classifiers.hill_climbed import HillClimbedNB
 from augbayes.classifiers.kdb import KDB
@@ -22,6 +23,7 @@ MODELS: dict[str, Callable[[], BayesClassifier]] = {
     "hc": HillClimbedNB,
     "kdb": KDB,
     "aode": AODE,
+    "auto": AutoBayes,
 }
 
 

@@ -1,0 +1,1 @@
+"""The ensemble behind AutoBayes: random networks whose weighted log factors are added up."""

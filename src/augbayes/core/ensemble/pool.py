@@ -1,0 +1,99 @@
+"""Learn the members, and pool their log factors into one additive score for each class."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from augbayes.base.workers import on_threads
+from augbayes.core.ensemble.cases import Cases
+from augbayes.core.ensemble.discrete import DiscreteMember, draw_shape, learn_discrete
+from augbayes.core.ensemble.gaussian import GaussianMember, learn_gaussians
+from augbayes.core.ensemble.grid import Grid, learn_grid
+from augbayes.core.ensemble.recipe import Recipe
+from augbayes.core.ensemble.structure import survey
+from augbayes.core.ensemble.weights import Precisions, fit_weights, gaps_to, strongest_rivals
+from augbayes.core.graph import Arc
+from augbayes.core.network import check_cells
+from augbayes.data.columns import Features
+
+_SURVEY_ROWS = 4000
+_RIVALS = 5
+_GAUSSIAN_SHARE = 0.1
+# The log prior of a class with no training rows: finite, and beyond the reach of any evidence.
+_ABSENT = -10_000.0
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    """Members and their shares. A class's score is its log prior plus the shares of the members' scores."""
+
+    grid: Grid
+    log_prior: np.ndarray
+    discrete: tuple[tuple[float, DiscreteMember], ...]
+    gaussian: tuple[tuple[float, GaussianMember], ...]
+
+    def scores(self, features: Features) -> np.ndarray:
+        """[row, class]: log probabilities, but for a constant in each row."""
+        coded = self.grid.cells(features)
+        scores = np.tile(self.log_prior, (features.rows, 1))
+        for share, discrete in self.discrete:
+            scores += share * discrete.scores(coded)
+        for share, gaussian in self.gaussian:
+            scores += share * gaussian.scores(features)
+        return scores
+
+    def terms(self, features: Features) -> np.ndarray:
+        """[row, each feature and then the prior, class], which sum to the scores."""
+        coded = self.grid.cells(features)
+        terms = np.zeros((features.rows, len(coded) + 1, len(self.log_prior)))
+        terms[:, -1] = self.log_prior
+        for share, discrete in self.discrete:
+            discrete.add_terms(coded, share, terms)
+        for share, gaussian in self.gaussian:
+            gaussian.add_terms(features, share, terms)
+        return terms
+
+    def arcs(self) -> list[Arc]:
+        return sorted({arc for _, member in (*self.discrete, *self.gaussian) for arc in member.arcs()})
+
+
+def learn_pool(cases: Cases, recipe: Recipe, generator: np.random.Generator, jobs: int | None) -> Pool:
+    grid, cells = learn_grid(cases)
+    check_cells(int(cells.always_starts.sum()) * cases.n_classes * recipe.members, "The tables of AutoBayes")
+    coded = grid.cells(cases.features)
+    surveyed = survey(cells, coded, cases.draw(_SURVEY_ROWS, generator), cases.n_classes)
+    log_prior = np.where(cases.class_weights > 0, np.log((cases.class_weights + 0.5) / cases.total), _ABSENT)
+    pooling = cases.draw(recipe.pooling_rows, generator)
+
+    def learn_member(own: np.random.Generator) -> tuple[DiscreteMember, np.ndarray]:
+        shape = draw_shape(cases, cells, surveyed, recipe, own)
+        return learn_discrete(shape, cases, coded, log_prior, pooling, recipe, own)
+
+    discrete = on_threads(learn_member, generator.spawn(recipe.members), jobs)
+    gaussian = (
+        learn_gaussians(cases, surveyed.relevance, log_prior, pooling, recipe, generator)
+        if recipe.gaussians
+        else []
+    )
+
+    held_out = np.array([scores for _, scores in (*discrete, *gaussian)])
+    start = np.array([1 / len(discrete)] * len(discrete) + [_GAUSSIAN_SHARE] * len(gaussian))
+    start /= start.sum()
+    rivals = strongest_rivals(np.einsum("m,mrc->rc", start, held_out) + log_prior, pooling.labels, _RIVALS)
+    shares = fit_weights(
+        gaps_to(held_out, pooling.labels, rivals),
+        rivals,
+        pooling,
+        log_prior,
+        start,
+        # The discrete members are one group, and each Gaussian member is its own.
+        np.maximum(np.arange(len(start)) - len(discrete) + 1, 0),
+        Precisions(shared=8.0, group=2.0, own=2.0),
+        recipe.pooling_steps,
+    ).tolist()
+    return Pool(
+        grid,
+        log_prior,
+        tuple((share, member) for share, (member, _) in zip(shares, discrete, strict=False)),
+        tuple((share, member) for share, (member, _) in zip(shares[len(discrete) :], gaussian, strict=True)),
+    )

@@ -1,0 +1,98 @@
+"""Draw k-dependence structures that favour informative features and strong dependencies."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from augbayes.base.jit import kernel
+from augbayes.core.counts import count
+from augbayes.core.ensemble.cases import Draw
+from augbayes.core.ensemble.grid import Cells
+from augbayes.core.information import class_information, conditional_information
+from augbayes.data.sample import Sample
+
+# Information is measured on a few bins, or on a column's commonest levels.
+_SURVEY_BINS = 4.0
+_SURVEY_LEVELS = 16
+# Bounds on the work of measuring every pair. The least informative features get no arcs.
+_MOST_LINKED = 256
+_PAIR_CELLS = 8_000_000
+# The powers of its class information with which a feature comes early, and is chosen as a parent.
+_ORDER_POWER = 0.5
+_PARENT_POWER = 0.4
+_PARENT_NOISE = 0.7
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """`relevance` is each feature's log information about the class.
+
+    affinity[i, j] is the log of how much linked[i] wants linked[j] as a parent.
+    """
+
+    relevance: np.ndarray
+    linked: np.ndarray
+    affinity: np.ndarray
+
+    def draw_steps(
+        self,
+        sizes: np.ndarray,
+        parent_sizes: np.ndarray,
+        most_parents: int,
+        most_cells: int,
+        generator: np.random.Generator,
+    ) -> np.ndarray:
+        """Rows of (child, parent): for each feature a parent of -1, then its parents in the order taken."""
+        # The largest of log weights plus Gumbel noise is a draw in proportion to the weights.
+        earliness = _ORDER_POWER * self.relevance[self.linked] + generator.gumbel(size=len(self.linked))
+        wishes = self.affinity + _PARENT_NOISE * generator.gumbel(size=self.affinity.shape)
+        wishes[earliness[:, None] >= earliness] = -np.inf
+        ranked = np.argsort(-wishes, axis=1)
+        parents = np.full((len(sizes), most_parents + 1), -1)
+        _take_parents(self.linked, ranked, wishes, sizes, parent_sizes, most_cells, parents)
+        used = parents >= 0
+        used[:, 0] = sizes > 1
+        return np.column_stack([np.nonzero(used)[0], parents[used]])
+
+
+def survey(cells: Cells, coded: np.ndarray, draw: Draw, n_classes: int) -> Survey:
+    columns = len(coded)
+    bins = cells.bins(np.full(columns, _SURVEY_BINS), np.zeros(columns), np.zeros(columns, bool))
+    codes = bins.of_cell[coded[:, draw.rows] + cells.offsets[:-1, None]]
+    for column in np.flatnonzero(bins.sizes > _SURVEY_LEVELS):
+        commonest = np.argsort(-np.bincount(codes[column], draw.weights), kind="stable")
+        codes[column] = np.minimum(np.argsort(commonest), _SURVEY_LEVELS - 1)[codes[column]]
+    sizes = np.minimum(bins.sizes, _SURVEY_LEVELS)
+
+    def sample(chosen: np.ndarray) -> Sample:
+        return Sample((*codes[chosen], draw.labels), (*sizes[chosen].tolist(), n_classes), draw.weights)
+
+    relevance = np.log(class_information(count(sample(np.arange(columns)))) + 1e-4)
+    ranked = np.argsort(-relevance, kind="stable")[:_MOST_LINKED]
+    linked = ranked[np.cumsum(sizes[ranked]) ** 2 * n_classes <= 2 * _PAIR_CELLS]
+    dependence = conditional_information(count(sample(linked)))
+    affinity = np.log(dependence + 1 / len(draw.rows)) + _PARENT_POWER * relevance[linked]
+    return Survey(relevance, linked, affinity)
+
+
+@kernel
+def _take_parents(
+    linked: np.ndarray,
+    ranked: np.ndarray,
+    wishes: np.ndarray,
+    sizes: np.ndarray,
+    parent_sizes: np.ndarray,
+    most_cells: int,
+    parents: np.ndarray,
+) -> None:
+    """Give each linked feature its most wanted parents that keep its table within `most_cells`."""
+    for index, child in enumerate(linked):
+        cells, depth = sizes[child], 1
+        for candidate in ranked[index]:
+            if sizes[child] == 1 or depth == parents.shape[1] or wishes[index, candidate] == -np.inf:
+                break
+            size = parent_sizes[linked[candidate]]
+            if size > 1 and cells * size <= most_cells:
+                parents[child, depth] = linked[candidate]
+                cells *= size
+                depth += 1
