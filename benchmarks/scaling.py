@@ -1,0 +1,148 @@
+"""How time and memory grow with the rows, what a second core gives, and how long start-up takes.
+
+    python benchmarks/scaling.py [--only growth,bandwidth,cores,start-up]
+
+The exit status is 1 if growth is more than linear, memory passes twice the encoded data, or `--help` is
+slower than importing pandas.
+"""
+
+import argparse
+import subprocess
+import sys
+import tracemalloc
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+from timing import duration, sampled, timed
+
+import augbayes
+from augbayes import AODE, TAN, AutoBayes, HillClimbedNB, NaiveBayes, load_dataset
+from augbayes.core.bitsets import pack
+from augbayes.data.sample import Sample
+
+ROWS = (10**5, 10**6, 10**7)
+# Caches hold the smaller tables and not the largest, so a row may cost a little more there.
+LINEAR_SLACK = 1.25
+
+
+def works(X: pd.DataFrame, y: pd.Series, jobs: int = 1) -> dict[str, Callable[[], Any]]:
+    return {
+        "NB fit": partial(NaiveBayes(n_jobs=jobs).fit, X, y),
+        "TAN fit": partial(TAN(n_jobs=jobs).fit, X, y),
+        "TAN probabilities": partial(TAN(n_jobs=jobs).fit(X, y).predict_proba, X),
+        "Hill-climbed fit": partial(HillClimbedNB(n_jobs=jobs).fit, X, y),
+        "AODE fit": partial(AODE(n_jobs=jobs).fit, X, y),
+    }
+
+
+def peak_bytes(work: Callable[[], Any]) -> int:
+    """numpy and numba both allocate through Python's allocator, which tracemalloc watches."""
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
+
+
+def print_table(heading: list[str], rows: list[list[str]]) -> None:
+    for cells in (heading, ["---"] * len(heading), *rows):
+        print("| " + " | ".join(cells) + " |")
+    print(flush=True)
+
+
+def growth() -> bool:
+    measured: dict[str, list[tuple[float, float]]] = {}
+    for rows in ROWS:
+        X, y = sampled("alarm", rows)
+        for name, work in works(X, y).items():
+            measured.setdefault(name, []).append((timed(work)[0], peak_bytes(work) / (X.size + y.size)))
+    print("Time, and peak memory above the input as a multiple of the encoded data (one byte a cell)\n")
+    cells = [
+        [name, *(f"{duration(s)}, {memory:.2f}x" for s, memory in runs)] for name, runs in measured.items()
+    ]
+    print_table(["Work", *(f"{rows:,} rows" for rows in ROWS)], cells)
+    linear = all(runs[-1][0] / runs[0][0] <= LINEAR_SLACK * ROWS[-1] / ROWS[0] for runs in measured.values())
+    return linear and all(memory <= 2 for runs in measured.values() for _, memory in runs)
+
+
+def bandwidth() -> bool:
+    X, y = sampled("alarm", ROWS[-1])
+    codes = tuple(column.array.codes for _, column in [*X.items(), (y.name, y)])
+    sample = Sample(codes, tuple(len(kind.categories) for kind in [*X.dtypes, y.dtype]))
+    passes = {
+        "Reading the codes once (numpy's max)": lambda: [column.view(np.uint64).max() for column in codes],
+        "Packing them into bitsets": partial(pack, sample),
+        **{name: work for name, work in works(X, y).items() if name in ("NB fit", "TAN fit")},
+    }
+    seconds = {name: timed(work)[0] for name, work in passes.items()}
+    size, least = X.size + y.size, next(iter(seconds.values()))
+    cells = [[name, f"{size / taken / 1e9:.1f}", f"{taken / least:.1f}x"] for name, taken in seconds.items()]
+    print_table([f"On {ROWS[-1]:,} rows", "GB of codes a second", "Time against one read"], cells)
+    return True
+
+
+def cores() -> bool:
+    X, y = sampled("alarm", ROWS[-1])
+    letter, segment = load_dataset("letter"), load_dataset("segment")
+    many = {name: load_dataset(name) for name in ("satimage", "splice", "nursery", "kr-vs-kp")}
+
+    def everything(jobs: int) -> dict[str, Callable[[], Any]]:
+        return {f"{name}, 10^7 rows": work for name, work in works(X, y, jobs).items()} | {
+            "AutoBayes fit, letter": partial(AutoBayes(n_jobs=jobs).fit, *letter),
+            "compare auto and aode, segment": partial(
+                augbayes.compare, *segment, ["auto", "aode"], n_jobs=jobs
+            ),
+            "compare, four sets (processes)": partial(
+                augbayes.compare, many, models=["auto", "aode"], n_jobs=jobs
+            ),
+        }
+
+    one, two = ({name: timed(work)[0] for name, work in everything(jobs).items()} for jobs in (1, 2))
+    cells = [
+        [name, duration(one[name]), duration(two[name]), f"{one[name] / two[name]:.2f}x"] for name in one
+    ]
+    print_table(["Work", "One job", "Two jobs", "Speed-up"], cells)
+    return True
+
+
+def start_up() -> bool:
+    commands = {
+        "python -c 'import pandas'": ["-c", "import pandas"],
+        "augbayes --help": ["-m", "augbayes", "--help"],
+        "augbayes reproduce ong --engine native": [
+            "-m",
+            "augbayes",
+            "reproduce",
+            "ong",
+            "--engine",
+            "native",
+        ],
+        "augbayes reproduce ong": ["-m", "augbayes", "reproduce", "ong"],
+    }
+    run = partial(subprocess.run, capture_output=True, check=True)
+    seconds = {name: timed(partial(run, [sys.executable, *words]))[0] for name, words in commands.items()}
+    print_table(["Command", "Time"], [[f"`{name}`", duration(taken)] for name, taken in seconds.items()])
+    return seconds["augbayes --help"] <= seconds["python -c 'import pandas'"]
+
+
+PARTS = {"growth": growth, "bandwidth": bandwidth, "cores": cores, "start-up": start_up}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--only", default=",".join(PARTS))
+    with threadpool_limits(1):
+        missed = [part for part in parser.parse_args().only.split(",") if not PARTS[part]()]
+    if missed:
+        print("MISSED:", ", ".join(missed))
+    return int(bool(missed))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,44 @@
+"""What the speed benchmarks share: their data and their clock."""
+
+import gc
+import statistics
+import time
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from augbayes.core.bif_reading import NamedNetwork, example_path, read_bif
+from augbayes.core.sampling import sample_network
+
+TARGETS = {"alarm": "HYPOVOLEMIA", "andes": "GOAL_2"}
+
+
+@cache
+def _network(name: str) -> NamedNetwork:
+    return read_bif(example_path(name))
+
+
+def sampled(name: str, rows: int) -> tuple[pd.DataFrame, pd.Series]:
+    """Categorical columns, drawn from one of the networks that pgmpy ships."""
+    named = _network(name)
+    frame = named.frame(sample_network(named.network, rows, np.random.default_rng(0))).copy()
+    return frame.drop(columns=TARGETS[name]), frame[TARGETS[name]]
+
+
+def timed(work: Callable[[], Any], warm_up: Callable[[], Any] | None = None) -> tuple[float, Any]:
+    """The median of up to seven runs, stopping after six seconds, as bnlearn_peer.R does; and the result."""
+    (warm_up or work)()
+    seconds: list[float] = []
+    while len(seconds) < 7 and sum(seconds) < 6:
+        gc.collect()
+        began = time.perf_counter()
+        result = work()
+        seconds.append(time.perf_counter() - began)
+    return statistics.median(seconds), result
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.1f} ms"
