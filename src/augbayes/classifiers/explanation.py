@@ -1,12 +1,13 @@
 """Split the log odds of the chosen class against the runner-up among the features and the prior."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 from scipy.special import exprel, logsumexp
 
 from augbayes.classifiers.fitted import Fitted, Vote
+from augbayes.classifiers.learned import free_name
 from augbayes.data.columns import Features
 
 # The columns that come before the features'. One whose name a feature has taken gains underscores.
@@ -22,12 +23,8 @@ def explanation(fitted: Fitted, features: Features, classes: np.ndarray, index: 
     chunks = (slice(start, start + step) for start in range(0, features.rows, step))
     parts = np.vstack([_contributions(fitted.votes(features.take(chunk)), pair[chunk]) for chunk in chunks])
     leading = (classes[pair[:, 0]], classes[pair[:, 1]], parts.sum(axis=1), parts[:, -1])
-    columns = {_free(name, names): values for name, values in zip(LEADING_COLUMNS, leading, strict=True)}
+    columns = {free_name(name, names): values for name, values in zip(LEADING_COLUMNS, leading, strict=True)}
     return pd.DataFrame(columns | dict(zip(names, parts.T[:-1], strict=True)), index=index)
-
-
-def _free(name: str, taken: Sequence[str]) -> str:
-    return _free(f"{name}_", taken) if name in taken else name
 
 
 def _contributions(votes: Iterable[Vote], pair: np.ndarray) -> np.ndarray:

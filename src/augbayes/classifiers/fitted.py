@@ -80,7 +80,7 @@ class SummedNetworks:
 
     def votes(self, features: Features) -> Iterator[Vote]:
         codes = self.coding.codes(features)
-        unanswered = np.isneginf(self.tables.log_joint(codes)).all(axis=1, keepdims=True)
+        unanswered = np.isnan(self.tables.answers(codes)[:, :1])
         for parent in range(len(codes)):
             terms = np.maximum(Inference(self.tables.member(parent), len(codes)).terms(codes), LOG_OF_ZERO)
             yield Vote(terms.sum(axis=1) + LOG_OF_ZERO * unanswered, terms)

@@ -5,9 +5,10 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.utils.metaestimators import available_if
 
 from augbayes.base.errors import AugbayesError
-from augbayes.classifiers.base import has_names
+from augbayes.classifiers.base import has_names, origin_of
 from augbayes.classifiers.counting import CountingClassifier
 from augbayes.classifiers.inputs import class_codes
 from augbayes.classifiers.training import Rows, Training, read_rows
@@ -15,6 +16,12 @@ from augbayes.core.counts import Query
 from augbayes.core.tallies import Tally
 from augbayes.data.coding import Coding, has_missing
 from augbayes.data.columns import Column, Features, check_level_count, level_codes, recode, sorted_levels
+
+
+def _counts_natively(model: CountingClassifier) -> bool:
+    if model.engine != "native":
+        raise AttributeError("bnlearn cannot add rows to a fit. Use engine='native' for partial_fit.")
+    return True
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -25,23 +32,22 @@ class IncrementalClassifier(CountingClassifier):
 
     def _fit(self, training: Training, named: bool) -> Self:
         super()._fit(training, named)
-        # The counts are kept where the fit has made them anyway, so that partial_fit can go on from here.
-        coding, counts = training.counted(self._binning(), self.n_jobs)
-        queries = self._queries(len(counts.sizes))
-        counted = all(counts.known(query) is not None for query in queries)
-        self._so_far = (coding, Tally.of(counts, queries)) if counted else None
+        self._so_far = None
+        if self.engine == "native":  # The counts are kept, so that partial_fit can go on from here.
+            coding, counts = training.counted(self._binning(), self.n_jobs)
+            self._so_far = coding, Tally.of(counts, self._queries(len(counts.sizes)))
         return self
 
+    @available_if(_counts_natively)
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Add a batch of rows. On nominal data the result is that of one fit on all the batches.
 
         The first batch settles which columns are numeric, and their bins. Later ones may bring new
         levels and classes; `classes` names some in advance.
         """
-        if self.engine != "native":
-            raise AugbayesError("bnlearn cannot add rows to a fit. Use engine='native' for partial_fit.")
         declared = [] if classes is None else [class_codes(classes, len(classes))[0]]
         if not hasattr(self, "classes_"):
+            self._origin = origin_of(X, y)
             rows = _with_classes(read_rows(X, y, sample_weight, self.numeric, self.categorical), declared)
             coding, counts = rows.counted(self._binning(), self.n_jobs)
             tally, named = Tally.of(counts, self._queries(len(counts.sizes))), has_names(X)

@@ -8,15 +8,21 @@ import pandas as pd
 from sklearn.utils.validation import check_array, column_or_1d
 
 from augbayes.base.errors import AugbayesError, listed
-from augbayes.data.columns import read_labels
+from augbayes.data.columns import column_labels, read_labels
+from augbayes.data.partitions import is_partitioned
+from augbayes.data.weights import check_some_weight, checked_weights
 
 
 def as_frame(X: Any) -> pd.DataFrame:
     """The columns of an array are named x0, x1 and so on."""
+    if is_partitioned(X):
+        raise AugbayesError(
+            "This needs a table in memory. Only fit, predict and compare on one set take partitions."
+        )
     if not isinstance(X, pd.DataFrame) and hasattr(X, "to_pandas"):
         X = X.to_pandas()
     if isinstance(X, pd.DataFrame):
-        if X.empty:
+        if 0 in X.shape:
             raise AugbayesError(
                 f"X has {X.shape[0]} rows and {X.shape[1]} columns. Give at least one of each."
             )
@@ -29,7 +35,7 @@ def as_frame(X: Any) -> pd.DataFrame:
 
 def by_name(frame: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
     """The named columns, in that order."""
-    found = [str(name) for name in frame.columns.tolist()]
+    found = [str(name) for name in column_labels(frame)]
     if found == list(names):
         return frame
     position = {name: index for index, name in enumerate(found)}
@@ -61,15 +67,10 @@ def row_weights(sample_weight: Any, rows: int) -> np.ndarray | None:
     """A weight counts as that many copies of its row."""
     if sample_weight is None:
         return None
-    weights = np.array(np.asarray(sample_weight), dtype=np.float64)
+    weights = checked_weights(sample_weight)
     if weights.shape != (rows,):
         raise AugbayesError(
             f"The weights have shape {weights.shape}. Give one for each of the {rows:,} rows."
         )
-    if not (np.isfinite(weights) & (weights >= 0)).all():
-        raise AugbayesError(
-            "Some weights are missing, negative or infinite. Give each row a weight of 0 or more."
-        )
-    if not weights.any():
-        raise AugbayesError("Every weight is zero. Give at least one row a weight above zero.")
+    check_some_weight(weights.sum())
     return weights

@@ -10,6 +10,7 @@ from augbayes.base.errors import check_choice
 from augbayes.classifiers.counting import Structure, note_native_structure
 from augbayes.classifiers.incremental import IncrementalClassifier
 from augbayes.core.counts import Counts, Query, pair_queries
+from augbayes.core.graph import Parents
 from augbayes.core.information import conditional_information
 from augbayes.core.trees import rooted, spanning_forest, spanning_tree
 from augbayes.data.columns import column_position
@@ -46,11 +47,26 @@ class TAN(IncrementalClassifier):
         if self.tree == "forest":
             note_native_structure(engine, "forest TAN")
             return [spanning_forest(_bic_gains(counts), root)]
-        tree = engine.tree(counts, root)
+        tree = _chow_liu(counts, root, engine)
         return [rooted(tree, root) for root in range(len(names))] if self.tree == "averaged" else [tree]
 
     def _queries(self, variables: int) -> list[Query]:
         return pair_queries(variables)
+
+
+def _chow_liu(counts: Counts, root: int, engine: Engine) -> Parents:
+    """The engine's tree, but a constant column, which ties with all, never comes between two others."""
+    varies = [size > 1 for size in counts.sizes[:-1]]
+    top = root if varies[root] or not any(varies) else varies.index(True)
+    tree = engine.tree(counts, top)
+
+    def parent(child: int) -> int:
+        [above] = tree[child] if varies[child] else [top]
+        while above != top and not varies[above]:
+            [above] = tree[above]
+        return above
+
+    return rooted(tuple(() if child == top else (parent(child),) for child in range(len(tree))), root)
 
 
 def _bic_gains(counts: Counts) -> np.ndarray:

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from math import prod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -63,30 +63,37 @@ class Counts(ABC):
     def _count_observed(self, scopes: Sequence[Scope]) -> list[Observed]: ...
 
     def configurations(self, scope: Iterable[int]) -> int:
-        return prod([self.sizes[variable] for variable in scope])
+        return prod(map(self.sizes.__getitem__, scope))
 
     def shape(self, query: Query) -> tuple[int, int]:
         return self.configurations(query.given), self.offsets[query.high] - self.offsets[query.low]
 
     def known(self, query: Query) -> np.ndarray | None:
-        for kept, counts in self._crosses.get(query.given, ()):
-            if kept.low <= query.low and query.high <= kept.high:
+        given, low, high = query
+        for kept, counts in self._crosses.get(given, ()):
+            if kept == query:
+                return counts
+            if kept.low <= low and high <= kept.high:
                 origin = self.offsets[kept.low]
-                return counts[:, self.offsets[query.low] - origin : self.offsets[query.high] - origin]
+                return counts[:, self.offsets[low] - origin : self.offsets[high] - origin]
         return None
 
     def crosses(self, queries: Sequence[Query]) -> list[np.ndarray]:
         """Answer several queries with one request to the source. Do not write to the answers."""
-        answers = {query: self.known(query) for query in queries}
-        if wanted := [query for query, answer in answers.items() if answer is None]:
-            check_cells(sum(prod(self.shape(query)) for query in wanted), "The count tables")
-            for query, counts in zip(wanted, self._count(wanted), strict=True):
-                self._crosses.setdefault(query.given, []).append((query, counts))
-                answers[query] = counts
-        return [answer for query in queries if (answer := answers[query]) is not None]
+        answers: list[Any] = list(map(self.known, queries))
+        wanted = [query for query, answer in zip(queries, answers, strict=True) if answer is None]
+        if not wanted:
+            return answers
+        counted = dict.fromkeys(wanted)
+        check_cells(sum(map(prod, map(self.shape, counted))), "The count tables")
+        for query, counts in zip(counted, self._count(list(counted)), strict=True):
+            self._crosses.setdefault(query.given, []).append((query, counts))
+            counted[query] = counts
+        return list(map(counted.get, queries, answers))
 
     def cross(self, query: Query) -> np.ndarray:
-        return self.crosses([query])[0]
+        answer = self.known(query)
+        return self.crosses([query])[0] if answer is None else answer
 
     def _query_for(self, scope: Scope) -> Query:
         # One order for any scope, the class first, so that a family finds the tables counted for pairs.

@@ -91,8 +91,9 @@ def leave_one_out(
                 estimate = np.where(present, blend(cells, totals, mass, coarser), estimate)
             with np.errstate(divide="ignore"):
                 joint[depth] += np.log(estimate)
-        probabilities = joint.copy()
-        normalise(probabilities.reshape(-1, classes), counts.table((target,)) / counts.total)
+        probabilities = np.empty_like(joint)
+        scores = joint.reshape(-1, classes).T.copy()
+        normalise(scores, counts.table((target,)) / counts.total, probabilities.reshape(-1, classes))
         yield probabilities
 
 

@@ -1,7 +1,7 @@
 """A network's tables laid out flat, as logs, and the kernels that look values up in them."""
 
 from collections.abc import Sequence
-from math import prod
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -11,15 +11,17 @@ from augbayes.core.counts import Scope
 from augbayes.core.network import AnyTable, Network, SparseTable, Table
 
 # The columns of Factors.layout.
-FIRST, LAST, OFFSET, FIRST_KEY, LAST_KEY, FALLBACK = range(6)
+FIRST, LAST, OFFSET, FIRST_KEY, LAST_KEY, FALLBACK, FIRST_CLASS = range(7)
 # Neighbouring tables are multiplied together up to this many cells, which fit the nearest cache.
 _MERGED_CELLS = 4096
+_BLOCK = 2048
 
 
 class Factors(NamedTuple):
     """Factor f spans the (variable, stride) rows FIRST to LAST of `scopes`, and its logs start at OFFSET.
 
     A sparse factor has a FALLBACK factor and a run of `keys`; its child is last and has no stride.
+    A factor with a FIRST_CLASS of 1 holds log odds against class 0, which therefore needs no look-up.
     """
 
     layout: np.ndarray
@@ -31,6 +33,7 @@ class Factors(NamedTuple):
 class _Dense(NamedTuple):
     scope: Scope
     logs: np.ndarray
+    first_class: int = 0
 
 
 def family_factors(network: Network) -> Factors:
@@ -55,31 +58,42 @@ def _logged(table: AnyTable) -> _Dense | SparseTable:
     return table
 
 
+@dataclass
+class _Group:
+    variables: set[int]
+    cells: int
+    factors: list[_Dense]
+
+
 def _merge(factors: list[_Dense], target: int, sizes: Scope) -> list[_Dense]:
-    groups: list[tuple[set[int], list[_Dense]]] = []
+    groups: list[_Group] = []
     for factor in sorted(factors, key=lambda factor: -factor.logs.size):
         # Joining the group that grows least puts tables that share a parent together.
-        best, least = None, float(_MERGED_CELLS)
-        for group in groups[-16:]:
-            growth = prod([sizes[variable] for variable in factor.scope if variable not in group[0]])
-            if growth < least and growth * prod([sizes[variable] for variable in group[0]]) <= _MERGED_CELLS:
+        best, least = None, factor.logs.size + 1
+        for group in groups[-8:]:
+            growth = 1
+            for variable in factor.scope:
+                growth *= 1 if variable in group.variables else sizes[variable]
+            if growth < least and growth * group.cells <= _MERGED_CELLS:
                 best, least = group, growth
         if best is None:
-            groups.append((set(factor.scope), [factor]))
+            groups.append(_Group(set(factor.scope), factor.logs.size, [factor]))
         else:
-            best[0].update(factor.scope)
-            best[1].append(factor)
-    return [_product(members, variables, target, sizes) for variables, members in groups]
+            best.variables.update(factor.scope)
+            best.cells *= least
+            best.factors.append(factor)
+    return [_product(group, target, sizes) for group in groups]
 
 
-def _product(factors: list[_Dense], variables: set[int], target: int, sizes: Scope) -> _Dense:
+def _product(group: _Group, target: int, sizes: Scope) -> _Dense:
     # A variable with one level needs no axis, and a group could hold more of them than numpy allows.
-    scope = (*sorted(variable for variable in variables - {target} if sizes[variable] > 1), target)
+    scope = (*[variable for variable in sorted(group.variables - {target}) if sizes[variable] > 1], target)
     logs = np.zeros(())
-    for own, values in factors:
-        order = sorted(range(len(own)), key=lambda axis: (own[axis] == target, own[axis]))
-        logs = logs + values.transpose(order).reshape([sizes[v] if v in own else 1 for v in scope])
-    return _Dense(scope, logs)
+    for own, values, _ in group.factors:
+        places = [len(sizes) if variable == target else variable for variable in own]
+        values = values.transpose(sorted(range(len(own)), key=places.__getitem__))
+        logs = logs + values.reshape([sizes[variable] if variable in own else 1 for variable in scope])
+    return _Dense(scope, logs - logs[..., :1], 1) if logs.min() > -np.inf else _Dense(scope, logs)
 
 
 def _strides(scope: Scope, sizes: Scope) -> list[tuple[int, int]]:
@@ -96,10 +110,11 @@ def _flatten(factors: Sequence[_Dense | SparseTable], sizes: Scope) -> Factors:
     keys, logs = [np.empty(0, np.int64)], []
     cells = key_count = 0
     for factor in pending:  # Grows while it is read: fallbacks follow the factors that were asked for.
-        first, first_key, fallback = len(scopes), key_count, -1
+        first, first_key, fallback, first_class = len(scopes), key_count, -1, 0
         if isinstance(factor, _Dense):
             scopes += _strides(factor.scope, sizes)
             logs.append(factor.logs.ravel())
+            first_class = factor.first_class
         else:
             scopes += [*_strides(factor.parents, sizes), (factor.child, sizes[factor.child])]
             logs.append(np.log(factor.probabilities).ravel())
@@ -107,7 +122,7 @@ def _flatten(factors: Sequence[_Dense | SparseTable], sizes: Scope) -> Factors:
             key_count += len(factor.keys)
             fallback = len(pending)
             pending.append(_logged(factor.fallback))
-        layout.append((first, len(scopes), cells, first_key, key_count, fallback))
+        layout.append((first, len(scopes), cells, first_key, key_count, fallback, first_class))
         cells += len(logs[-1])
     return Factors(np.array(layout), np.array(scopes), np.concatenate(keys), np.concatenate(logs))
 
@@ -136,35 +151,31 @@ def look_up(factors: Factors, factor: int, row: np.ndarray) -> float:
 
 
 @kernel
-def sum_factors(factors: Factors, count: int, matrix: np.ndarray, target: int, scores: np.ndarray) -> None:
-    """Fill scores[row, class] from `target_factors`. A missing value is read as the first level."""
+def sum_factors(factors: Factors, count: int, matrix: np.ndarray, target: int, classes: int) -> np.ndarray:
+    """scores[class, row] from `target_factors`, up to a constant per row. Missing is read as level 0."""
     layout, scopes, _, logs = factors
-    rows, classes = scores.shape
-    block = 1024
-    cells = np.empty(block, np.uint32)
-    sums = np.empty((classes, block))
+    scores = np.zeros((classes, matrix.shape[1]))
+    cells = np.empty(_BLOCK, np.uint32)
     row = np.empty(len(matrix), np.int64)
-    for begin in range(0, rows, block):
-        length = min(block, rows - begin)
-        sums[:] = 0.0
-        for factor in range(count):
-            if layout[factor, FALLBACK] >= 0:
-                for index in range(length):
-                    for entry in range(layout[factor, FIRST], layout[factor, LAST]):
-                        row[scopes[entry, 0]] = max(matrix[scopes[entry, 0], begin + index], 0)
-                    for label in range(classes):
-                        row[target] = label
-                        sums[label, index] += look_up(factors, factor, row)
-                continue
-            cells[:] = 0
+    for factor in range(count):
+        if layout[factor, FALLBACK] >= 0:
+            for index in range(matrix.shape[1]):
+                for entry in range(layout[factor, FIRST], layout[factor, LAST]):
+                    row[scopes[entry, 0]] = max(matrix[scopes[entry, 0], index], 0)
+                for label in range(classes):
+                    row[target] = label
+                    scores[label, index] += look_up(factors, factor, row)
+            continue
+        for begin in range(0, matrix.shape[1], _BLOCK):
+            length = min(_BLOCK, matrix.shape[1] - begin)
+            for index in range(length):
+                cells[index] = 0
             for entry in range(layout[factor, FIRST], layout[factor, LAST] - 1):
-                codes, stride = matrix[scopes[entry, 0], begin : begin + length], np.uint32(scopes[entry, 1])
+                codes, stride = matrix[scopes[entry, 0], begin:], np.uint32(scopes[entry, 1])
                 for index in range(length):
                     cells[index] += np.uint32(max(codes[index], 0)) * stride
-            for label in range(classes):
-                values, own = logs[layout[factor, OFFSET] + label :], sums[label]
+            for label in range(layout[factor, FIRST_CLASS], classes):
+                values, own = logs[layout[factor, OFFSET] + label :], scores[label, begin:]
                 for index in range(length):
                     own[index] += values[cells[index]]
-        for index in range(length):
-            for label in range(classes):
-                scores[begin + index, label] = sums[label, index]
+    return scores

@@ -12,7 +12,7 @@ from augbayes.core.elimination import DRAWS, sum_out
 from augbayes.core.factors import Factors, family_factors, look_up, sum_factors, target_factors
 from augbayes.core.graph import topological_order
 from augbayes.core.network import Network
-from augbayes.core.posteriors import normalise, score_in_chunks
+from augbayes.core.posteriors import in_chunks
 from augbayes.data.sample import MISSING, stack_codes
 
 
@@ -35,14 +35,14 @@ class Inference:
         return np.array(topological_order(self._network.parents))
 
     def posterior(self, columns: Sequence[np.ndarray], jobs: int | None = None) -> np.ndarray:
-        def score(matrix: np.ndarray, out: np.ndarray) -> None:
-            sum_factors(*self._merged, matrix, self._target, out)
+        def log_scores(matrix: np.ndarray) -> np.ndarray:
+            scores = sum_factors(*self._merged, matrix, self._target, self._classes)
             if matrix.min() < 0:
                 incomplete = matrix.min(axis=0) < 0
-                out[incomplete] = self._log_evidence(matrix.T[incomplete])
-            normalise(out, self.prior)
+                scores[:, incomplete] = self._log_evidence(matrix.T[incomplete]).T
+            return scores
 
-        return score_in_chunks(score, self._with_target(columns), self._network.sizes, self._classes, jobs)
+        return in_chunks(log_scores, self._with_target(columns), self._network.sizes, self.prior, jobs)
 
     def terms(self, columns: Sequence[np.ndarray]) -> np.ndarray:
         """terms[row, variable, class]: log P(variable | class, the observed variables before it).
@@ -70,7 +70,7 @@ class Inference:
         return terms
 
     def _with_target(self, columns: Sequence[np.ndarray]) -> list[np.ndarray]:
-        unset = np.broadcast_to(np.int8(0), len(columns[0]))
+        unset = np.zeros(len(columns[0]), np.int8)
         return [*columns[: self._target], unset, *columns[self._target :]]
 
     def _log_evidence(self, rows: np.ndarray) -> np.ndarray:

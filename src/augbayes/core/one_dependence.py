@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from augbayes.core.counts import Counts
 from augbayes.core.inference import Inference
 from augbayes.core.information import pair_counts
 from augbayes.core.network import Network, Table
-from augbayes.core.posteriors import normalise, score_in_chunks
+from augbayes.core.posteriors import exp_of_gap, in_chunks
 from augbayes.core.smoothing import Smoothing
 
 
@@ -42,10 +42,22 @@ class OneDependence:
 
     @cached_property
     def _logs(self) -> tuple[np.ndarray, np.ndarray]:
+        """The logs of the roots with the prior, and of the conditionals.
+
+        In the latter, classes go in twos as the parts of a complex number, so one look-up serves both,
+        and the features go round from the one after the parent, so every member's loop is the same length.
+        """
+        offsets, starts = self._places
+        paired = []
         with np.errstate(divide="ignore"):
-            return np.log(self._roots * self.naive.tables[-1].probabilities[:, None]), np.log(
-                self.conditionals
-            )
+            for parent, size in enumerate(np.diff(offsets)):
+                block = np.log(self.conditionals[starts[parent] : starts[parent + 1]])
+                block = block.reshape(size, self._classes, offsets[-1] - size)
+                block = np.roll(block, -offsets[parent], axis=2)
+                twos = np.zeros((size, (self._classes + 1) // 2, block.shape[2]), np.complex128)
+                twos.real, twos.imag[:, : self._classes // 2] = block[:, ::2], block[:, 1::2]
+                paired.append(twos.ravel())
+            return np.log(self._roots * self.naive.tables[-1].probabilities[:, None]), np.concatenate(paired)
 
     def member(self, parent: int) -> Network:
         """The member's network, whose parent table is zero at levels that were not seen."""
@@ -63,23 +75,18 @@ class OneDependence:
                 tables.append(Table(child, (parent, target), block[:, :, left : left + sizes[child]]))
         return Network(sizes, (*tables, self.naive.tables[-1]))
 
-    def log_joint(self, columns: Sequence[np.ndarray], jobs: int | None = None) -> np.ndarray:
-        """The log of the members' summed P(class, row)."""
-        arrays = (*self._logs, *self._places)
-
-        def score(matrix: np.ndarray, out: np.ndarray) -> None:
-            _sum_members(*arrays, matrix, out)
-
-        return score_in_chunks(score, columns, self.naive.sizes, self._classes, jobs)
+    def answers(self, columns: Sequence[np.ndarray], jobs: int | None = None) -> np.ndarray:
+        """The members' probabilities[row, class], and NaN in a row that none of them allows."""
+        scores = partial(_sum_members, *self._logs, self._places[0])
+        return in_chunks(scores, columns, self.naive.sizes, np.zeros(self._classes), jobs)
 
     def posterior(self, columns: Sequence[np.ndarray], jobs: int | None = None) -> np.ndarray:
-        scores = self.log_joint(columns, jobs)
-        normalise(scores, np.zeros(self._classes))
-        unanswered = np.isnan(scores[:, 0])
+        probabilities = self.answers(columns, jobs)
+        unanswered = np.isnan(probabilities[:, 0])
         if unanswered.any():
             naive = Inference(self.naive, len(columns))
-            scores[unanswered] = naive.posterior([column[unanswered] for column in columns])
-        return scores
+            probabilities[unanswered] = naive.posterior([column[unanswered] for column in columns])
+        return probabilities
 
 
 def one_dependence(counts: Counts, naive: Network, smoothing: Smoothing) -> OneDependence:
@@ -143,45 +150,57 @@ def _fill_pairs(
                 _smooth(pair[:, level], mass[second, first], prior[label, offsets[first] :], out[at:])
 
 
+@inlined
+def _sum_at(logs: np.ndarray, origin: int, columns: np.ndarray, start: int, stop: int) -> complex:
+    # Two sums, so that an addition need not wait for the one before.
+    even, odd = 0j, 0j
+    for pair in range((stop - start) // 2):
+        even += logs[np.uint64(origin + columns[np.uint64(start + 2 * pair)])]
+        odd += logs[np.uint64(origin + columns[np.uint64(start + 2 * pair + 1)])]
+    return even + odd + (logs[origin + columns[stop - 1]] if (stop - start) % 2 else 0j)
+
+
 @kernel
-def _sum_members(
-    roots: np.ndarray,
-    logs: np.ndarray,
-    offsets: np.ndarray,
-    starts: np.ndarray,
-    matrix: np.ndarray,
-    scores: np.ndarray,
-) -> None:
+def _sum_members(roots: np.ndarray, logs: np.ndarray, offsets: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """scores[class, row]: the log of the members' summed P(class, row). A missing parent is summed out."""
     classes, levels = roots.shape
-    features = len(matrix)
-    columns = np.empty(features, np.uint32)
+    twos = (classes + 1) // 2
+    scores = np.empty((classes, matrix.shape[1]))
+    columns = np.empty(2 * len(matrix), np.uint32)
     joints = np.empty((classes, levels))
-    for row in range(len(scores)):
+    for row in range(matrix.shape[1]):
         observed, members, earlier = 0, 0, 0
-        for feature in range(features):
+        for feature in range(len(matrix)):
             if matrix[feature, row] >= 0:
                 columns[observed] = offsets[feature] + matrix[feature, row]
                 observed += 1
-        for parent in range(features):
+        for index in range(observed):
+            columns[observed + index] = columns[index] + levels
+        block = 0
+        for parent in range(len(matrix)):
             size, code = offsets[parent + 1] - offsets[parent], matrix[parent, row]
             after = earlier + (code >= 0)
             for level in range(max(code, 0), code + 1 if code >= 0 else size):
-                for label in range(classes):
-                    before = np.uint64(starts[parent] + (level * classes + label) * (levels - size))
-                    beyond = before - np.uint64(size)  # A block leaves out its parent's own levels.
-                    joint = roots[label, offsets[parent] + level]
-                    for index in range(np.uint64(earlier)):
-                        joint += logs[before + columns[index]]
-                    rest = 0.0
-                    for index in range(np.uint64(after), np.uint64(observed)):
-                        rest += logs[beyond + columns[index]]
-                    joints[label, members] = joint + rest
+                for two in range(twos):
+                    origin = block + (level * twos + two) * (levels - size) - offsets[parent + 1]
+                    both = _sum_at(logs, origin, columns, after, observed + earlier)
+                    joints[2 * two, members] = roots[2 * two, offsets[parent] + level] + both.real
+                    if 2 * two + 1 < classes:
+                        joints[2 * two + 1, members] = roots[2 * two + 1, offsets[parent] + level] + both.imag
                 members += 1
-            earlier = after
+            earlier, block = after, block + size * twos * (levels - size)
         for label in range(classes):
-            best, total = -np.inf, 0.0
-            for member in range(members):
-                best = max(best, joints[label, member])
-            for member in range(members):
-                total += np.exp(joints[label, member] - best)
-            scores[row, label] = best + np.log(total) if best > -np.inf else best
+            scores[label, row] = _log_sum(joints[label], members)
+    return scores
+
+
+@inlined
+def _log_sum(logs: np.ndarray, count: int) -> float:
+    best, total = -np.inf, 0.0
+    for index in range(count):
+        best = logs[index] if logs[index] > best else best
+    for index in range(count):
+        logs[index] = exp_of_gap(logs[index] - best)
+    for index in range(count):
+        total += logs[index]
+    return best + np.log(total)

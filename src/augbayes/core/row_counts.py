@@ -14,8 +14,9 @@ from augbayes.core.network import check_cells
 from augbayes.data.sample import Sample
 
 # One histogram increment takes as long as the AND and popcount of about this many words.
-_WORDS_PER_INCREMENT = 6
-# Below this many rows, threads cost more than they save.
+_WORDS_PER_INCREMENT = 12
+# Below this many rows, packing bitsets, or starting threads, costs more than it saves.
+_PACKED_ROWS = 400
 _THREADED_ROWS = 200_000
 _NO_COUNTS = np.empty((0, 0))
 _NO_WEIGHTS = np.empty(0)
@@ -28,7 +29,7 @@ class RowCounts(Counts):
         self._start, self._stop = 0, sample.rows
         self._jobs = Workers(jobs).local_count
         self._size_array = np.array(sample.sizes)
-        self._unpacked = np.cumsum([0, *(size > MOST_LEVELS for size in sample.sizes)]).tolist()
+        self._unpacked = [variable for variable, size in enumerate(sample.sizes) if size > MOST_LEVELS]
 
     @property
     def sample(self) -> Sample:
@@ -50,16 +51,14 @@ class RowCounts(Counts):
         """The counts of unweighted rows but for a range: the totals, which folds share, less that range."""
         return _Remainder(self, start, stop)
 
-    def _prefers_bitsets(self, query: Query) -> bool:
+    def _prefers_bitsets(self, query: Query, shape: tuple[int, int]) -> bool:
         given, low, high = query
-        many_levels = self._unpacked[high] > self._unpacked[low] or any(
-            self.sizes[v] > MOST_LEVELS for v in given
-        )
-        if many_levels or self._rows.weights is not None:
+        if self._rows.weights is not None or self._rows.rows < _PACKED_ROWS:
+            return False
+        if self._unpacked and any(low <= variable < high or variable in given for variable in self._unpacked):
             return False
         rows = self._stop - self._start
-        configurations, levels = self.shape(query)
-        words = configurations * (levels - (high - low) + 4) * (rows / 64 + 16)
+        words = shape[0] * (shape[1] - (high - low) + 4) * (rows / 64 + 16)
         return words <= _WORDS_PER_INCREMENT * rows * (high - low + len(given))
 
     def _count(self, queries: Sequence[Query]) -> Iterator[np.ndarray]:
@@ -71,7 +70,7 @@ class RowCounts(Counts):
 
     def _count_on_threads(self, queries: list[Query]) -> list[np.ndarray]:
         # Shared arrays are built once, before the threads could each build their own.
-        _ = self._bitsets if self._prefers_bitsets(queries[0]) else self._rows.matrix
+        _ = self._bitsets if self._prefers_bitsets(queries[0], self.shape(queries[0])) else self._rows.matrix
         if len(queries) > 1:
             return on_threads(self._count_one, queries, self._jobs)
         # Threads take different variables, not different rows, so sums keep their order.
@@ -83,10 +82,10 @@ class RowCounts(Counts):
     def _count_one(self, query: Query) -> np.ndarray:
         counts = np.zeros(self.shape(query))
         where = (np.array(query.given, np.int64), query.low, query.high, self._start, self._stop)
-        if self._prefers_bitsets(query):
+        if self._prefers_bitsets(query, counts.shape):
             bits, coarse = self._bitsets, None
             if query.given and bits.complete[query.given[-1]]:
-                coarse = self.known(query._replace(given=query.given[:-1]))
+                coarse = self.known(Query(query.given[:-1], query.low, query.high))
             coarse = _NO_COUNTS if coarse is None else np.ascontiguousarray(coarse)
             count_bitsets(bits.words, bits.first, bits.complete, *where, coarse, counts)
         else:

@@ -8,7 +8,7 @@ from augbayes.base.errors import AugbayesError
 from augbayes.core.counts import Counts, Observed, Query, Scope
 from augbayes.data.sample import Sample
 
-_NO_ROWS = "This needs the rows, and partial_fit keeps only their counts. Use fit, or the native engine."
+_NO_ROWS = "This needs the rows, and partial_fit keeps only their counts. Use fit."
 
 
 class Tally(Counts):

@@ -1,8 +1,7 @@
 """Give each column of a frame a type and levels, and read later rows against them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -10,10 +9,14 @@ import pandas as pd
 
 from augbayes.base import limits
 from augbayes.base.errors import AugbayesError, listed, notify, unknown
+from augbayes.base.jit import kernel
 from augbayes.data.sample import MISSING, code_type
+from augbayes.data.spellings import respelled_codes
 
 # Whole numbers with at most this many distinct values are taken as codes for levels.
 FEW_VALUES = 10
+
+Array = np.ndarray | pd.api.extensions.ExtensionArray | pd.Series
 
 
 @dataclass(frozen=True)
@@ -39,17 +42,34 @@ class Features:
         return Features(self.columns, tuple(values[index] for values in self.values))
 
 
-def is_nominal(series: pd.Series) -> bool:
-    if series.dtype == object:
-        series = series.dropna().infer_objects()
-    if series.dtype.kind not in "iuf":
+def is_nominal(cells: Array) -> bool:
+    if isinstance(cells.dtype, np.dtypes.ObjectDType):
+        cells = pd.Series(cells).dropna().infer_objects()
+    if cells.dtype.kind not in "iuf":
         return True
     # The first rows settle most numeric columns without a pass over the rest.
-    return all(_few_whole_numbers(part.dropna().unique()) for part in (series.iloc[:200], series))
+    return _few_whole_numbers(cells.take(np.arange(min(200, len(cells))))) and _few_whole_numbers(cells)
 
 
-def _few_whole_numbers(distinct: Any) -> bool:
+def _few_whole_numbers(cells: Array) -> bool:
+    distinct = pd.unique(cells)
+    distinct = distinct[pd.notna(distinct)]
     return len(distinct) <= FEW_VALUES and all(float(value).is_integer() for value in distinct)
+
+
+def column_labels(frame: pd.DataFrame) -> list[Any]:
+    return _as_list(frame.columns.array)
+
+
+def _as_list(values: Any) -> list[Any]:
+    # Through Arrow, text takes a tenth of the time that it takes through pandas.
+    is_arrow = isinstance(values, pd.arrays.ArrowStringArray)
+    return values.__arrow_array__().to_pylist() if is_arrow else values.tolist()
+
+
+def _column_arrays(frame: pd.DataFrame) -> Iterator[Array]:
+    # The public way builds a Series for each column, which on a small table takes longer than a fit.
+    return frame._iter_column_arrays()
 
 
 def read_features(
@@ -62,15 +82,15 @@ def read_features(
         raise AugbayesError(f"{listed(sorted(both))} cannot be both numeric and categorical. Choose one.")
     declared = set(map(str, frame.attrs.get("numeric", ())))
     columns, values = [], []
-    for name, (_, series) in zip(names, frame.items(), strict=True):
-        if name in as_numbers or (name in declared and name not in as_levels and series.dtype.kind in "iuf"):
+    for name, cells in zip(names, _column_arrays(frame), strict=True):
+        if name in as_numbers or (name in declared and name not in as_levels and cells.dtype.kind in "iuf"):
             nominal = False
-        elif name not in as_levels and series.dtype.kind in "mMc":
-            kind = "complex numbers" if series.dtype.kind == "c" else "dates or times"
+        elif name not in as_levels and cells.dtype.kind in "mMc":
+            kind = "complex numbers" if cells.dtype.kind == "c" else "dates or times"
             raise AugbayesError(f"Column {name!r} holds {kind}. Turn it into numbers or levels, or drop it.")
         else:
-            nominal = name in as_levels or is_nominal(series)
-        levels, read = _levels_and_codes(series, name) if nominal else (None, _numbers(series, name))
+            nominal = name in as_levels or is_nominal(cells)
+        levels, read = _levels_and_codes(cells, name) if nominal else (None, _numbers(cells, name))
         columns.append(Column(name, levels))
         values.append(read)
     return Features(tuple(columns), tuple(values))
@@ -79,37 +99,40 @@ def read_features(
 def match_features(frame: pd.DataFrame, columns: Sequence[Column]) -> Features:
     """Read new rows, whose columns are in the order of `columns`. Never-seen values become missing."""
     values = [
-        _numbers(series, column.name) if column.levels is None else _known_codes(series, column)
-        for column, (_, series) in zip(columns, frame.items(), strict=True)
+        _numbers(cells, column.name) if column.levels is None else _known_codes(cells, column)
+        for column, cells in zip(columns, _column_arrays(frame), strict=True)
     ]
     return Features(tuple(columns), tuple(values))
 
 
 def read_labels(y: Any) -> tuple[np.ndarray, np.ndarray]:
     """The classes that occur, sorted and with their own type, and each row's code."""
-    series = y if isinstance(y, pd.Series) else pd.Series(y)
-    found, codes = _distinct(series)
+    cells = y.array if isinstance(y, pd.Series) else y if hasattr(y, "dtype") else np.array(y, dtype=object)
+    found, codes = _distinct(cells)
     if codes.min(initial=0) < 0:
         raise AugbayesError(f"{(codes < 0).sum():,} rows have no class. Leave them out or fill them in.")
     if len(found) > limits.CLASSES:
-        found, codes = _distinct(pd.Series(np.asarray(series)))
+        found, codes = _distinct(np.asarray(cells))
     if len(found) > limits.CLASSES:
         raise AugbayesError(
             f"The target has {len(found):,} classes and the limit is {limits.CLASSES:,}. "
             "Choose another target, or group its values."
         )
     codes = codes.astype(code_type(len(found)), copy=False)
-    used = [code for code in range(len(found)) if (codes[:1000] == code).any() or (codes == code).any()]
+    early = set(codes[:1000].tolist())
+    used = [code for code in range(len(found)) if code in early or (codes == code).any()]
     order = [used[position] for position in _sorted_order([found[code] for code in used])]
-    classes = pd.Series([found[code] for code in order], dtype=object).infer_objects().to_numpy()
+    classes = np.fromiter((found[code] for code in order), dtype=object)
     plain = getattr(y, "dtype", None)
     if isinstance(plain, np.dtype) and plain.kind != "O":
         classes = classes.astype(plain)
+    elif not all(isinstance(label, str) for label in classes):
+        classes = pd.Series(classes).infer_objects().to_numpy()
     return classes, recode(codes, _positions(order, len(found)), len(order))
 
 
 def _column_names(frame: pd.DataFrame) -> list[str]:
-    names = [str(name) for name in frame.columns.tolist()]
+    names = [str(name) for name in column_labels(frame)]
     if len(names) > limits.COLUMNS:
         raise AugbayesError(
             f"The table has {len(names):,} columns and the limit is {limits.COLUMNS:,}. Select fewer."
@@ -134,27 +157,28 @@ def _chosen(wanted: Collection[Any] | None, names: list[str]) -> set[str]:
     return {names[column_position(column, names)] for column in given}
 
 
-def _numbers(series: pd.Series, name: str) -> np.ndarray:
-    if series.dtype.kind not in "biuf":
-        series = series.astype(object)
-        parsed = pd.to_numeric(series, errors="coerce")
-        text = series[parsed.isna().to_numpy() & series.notna().to_numpy()]
+def _numbers(cells: Array, name: str) -> np.ndarray:
+    if cells.dtype.kind not in "biuf":
+        given = pd.Series(cells).astype(object)
+        parsed = pd.to_numeric(given, errors="coerce")
+        text = given[parsed.isna() & given.notna()]
         if len(text):
             raise AugbayesError(
                 f"Column {name!r} is numeric but holds {listed(text.unique(), 3)}. "
                 "Correct those values or mark them as missing."
             )
-        series = parsed
-    return np.ascontiguousarray(series.to_numpy(dtype=np.float64, na_value=np.nan))
+        cells = parsed
+    plain = cells if isinstance(cells, np.ndarray) else cells.to_numpy(dtype=np.float64, na_value=np.nan)
+    return np.ascontiguousarray(plain, dtype=np.float64)
 
 
-def _distinct(series: pd.Series) -> tuple[list[Any], np.ndarray]:
-    if isinstance(series.dtype, pd.CategoricalDtype):
-        return series.dtype.categories.tolist(), series.array.codes
+def _distinct(cells: Array) -> tuple[list[Any], np.ndarray]:
+    if isinstance(cells, pd.Categorical):
+        return _as_list(cells.categories.array), cells.codes
     try:
-        codes, found = pd.factorize(series)
-    except TypeError:  # Cells such as lists cannot be hashed, so they go by their text.
-        codes, found = pd.factorize(series.astype("str"))
+        codes, found = pd.factorize(cells)
+    except TypeError:  # Array such as lists cannot be hashed, so they go by their text.
+        codes, found = pd.factorize(pd.Series(cells).astype("str"))
     return [value.item() if isinstance(value, np.generic) else value for value in found.tolist()], codes
 
 
@@ -181,7 +205,16 @@ def recode(codes: np.ndarray, new_code: list[int], size: int) -> np.ndarray:
     if new_code == list(range(len(new_code))):
         return np.ascontiguousarray(codes, dtype=code_type(size))
     # The extra entry is the one that a code of -1 finds.
-    return np.array([*new_code, MISSING], dtype=code_type(size))[codes]
+    return _looked_up(np.array([*new_code, MISSING], dtype=code_type(size)), codes)
+
+
+@kernel
+def _looked_up(table: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """table[codes], without the widened copy of the codes that numpy makes."""
+    found = np.empty(len(codes), table.dtype)
+    for row in range(len(codes)):
+        found[row] = table[codes[row]]
+    return found
 
 
 def check_level_count(name: str, count: int) -> None:
@@ -192,10 +225,10 @@ def check_level_count(name: str, count: int) -> None:
         )
 
 
-def _levels_and_codes(series: pd.Series, name: str) -> tuple[tuple[Any, ...], np.ndarray]:
-    found, codes = _distinct(series)
+def _levels_and_codes(cells: Array, name: str) -> tuple[tuple[Any, ...], np.ndarray]:
+    found, codes = _distinct(cells)
     check_level_count(name, len(found))
-    if isinstance(series.dtype, pd.CategoricalDtype):
+    if isinstance(cells.dtype, pd.CategoricalDtype):
         return tuple(found), np.ascontiguousarray(codes)
     # A missing value turns a column of integers into floats; its levels are still integers.
     found = [int(value) if isinstance(value, float) and value.is_integer() else value for value in found]
@@ -211,16 +244,16 @@ def level_codes(values: Sequence[Any], levels: Sequence[Any]) -> list[int]:
 
 
 def _text(value: Any) -> str:
-    whole = isinstance(value, Real) and not isinstance(value, bool) and float(value).is_integer()
-    return str(int(float(value)) if whole and isinstance(value, float) else value)
+    text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    return text.lower() if text.lower() in ("true", "false") else text
 
 
-def _known_codes(series: pd.Series, column: Column) -> np.ndarray:
+def _known_codes(cells: Array, column: Column) -> np.ndarray:
     levels = column.levels or ()
-    found, codes = _distinct(series)
+    found, codes = _distinct(cells)
     if tuple(found) == levels:
         return np.ascontiguousarray(codes, dtype=code_type(len(levels)))
-    new_code = level_codes(found, levels)
+    new_code = respelled_codes(found, levels, level_codes(found, levels))
     if MISSING in new_code:
         occurring = set(pd.unique(codes).tolist())
         unseen = [found[old] for old, new in enumerate(new_code) if new == MISSING and old in occurring]

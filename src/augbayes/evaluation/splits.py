@@ -21,7 +21,7 @@ def stratified(labels: np.ndarray, folds: int, repeats: int, seed: int) -> Split
 
     Unlike scikit-learn's splitter, this also works when every class is rarer than the folds.
     """
-    _check_folds(folds, len(labels))
+    check_folds(folds, len(labels))
     if not isinstance(repeats, Integral) or repeats < 1:
         raise AugbayesError(f"repeats is {repeats!r}. Give a whole number, 1 or more.")
     if not isinstance(seed, Integral) or seed < 0:
@@ -42,12 +42,12 @@ def leave_one_out(rows: int) -> Splits:
 
 def contiguous(rows: int, folds: int) -> Splits:
     """Runs of rows in file order, the larger first."""
-    _check_folds(folds, rows)
+    check_folds(folds, rows)
     lengths = rows // folds + (np.arange(folds) < rows % folds)
     return Splits(np.repeat(np.arange(folds), lengths)[None], folds)
 
 
-def _check_folds(folds: int, rows: int) -> None:
+def check_folds(folds: int, rows: int) -> None:
     if rows < 2:
         raise AugbayesError("Cross-validation needs at least two rows. Give it more data.")
     if not isinstance(folds, Integral) or not 2 <= folds <= rows:
