@@ -1,13 +1,20 @@
 import errno
+import os
 import subprocess
 import sys
+from contextlib import redirect_stdout
 
+import pandas as pd
 import pytest
 
 from augbayes import __version__
 from augbayes.base.errors import AugbayesError, notify
 from augbayes.cli.app import app
 from augbayes.cli.options import Out
+from augbayes.cli.output import emit
+from augbayes.report import views
+from augbayes.report.page import Page
+from augbayes.studies.study import Study
 
 
 @pytest.fixture
@@ -79,3 +86,13 @@ def test_checking_a_folder_leaves_nothing_behind(run_command, tmp_path):
 
     assert run_command(work, "--out", tmp_path / "new" / "results").stdout == "results\n"
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("json", [False, True])
+def test_files_are_written_when_the_reader_of_a_pipe_has_left(tmp_path, monkeypatch, json):
+    monkeypatch.setattr(views, "page_of", lambda study: Page("Title", ["It holds."], []))
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer, "w") as pipe, redirect_stdout(pipe):
+        emit(Study("trial", {"run": pd.DataFrame({"seed": [0]})}), tmp_path, json)
+    assert "It holds." in (tmp_path / "report.html").read_text(encoding="utf-8")

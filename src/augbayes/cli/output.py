@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,10 +19,11 @@ def emit(study: Study, out: Path | None, json: bool) -> None:
             print(to_json(study), flush=True)
         else:
             print_study(study)
-    finally:
-        # The files are still wanted when the reader of a pipe, such as head, has left.
-        if out is not None:
-            tell(f"Wrote {write_study(study, out)} and the tables beside it.")
+    except (BrokenPipeError, SystemExit):  # rich turns the first into the second.
+        # The pipe's reader, such as head, has left. The command still has its files to finish.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if out is not None:
+        tell(f"Wrote {write_study(study, out)} and the tables beside it.")
 
 
 def tell(message: str) -> None:
