@@ -22,6 +22,7 @@ def test_tic_tac_toe_has_the_scores_that_bnlearn_gives(tables, engine):
     found = tables("tic-tac-toe", "--engine", engine)
     totals = found["scores"].set_index("model")
     assert totals.arcs.to_dict() == {"nb": 9, "tan": 17, "hc": 20}
+    assert found["verdict"].text[0].startswith("By BIC")
     assert totals.parameters[["nb", "hc"]].tolist() == [37, 189]
     expected = [-9123.7804, -9462.3386, -9968.9039, -9312.7804, -9772.5085]
     assert totals.loc["hc", METHODS].tolist() == pytest.approx(expected, abs=1e-4)
@@ -63,6 +64,8 @@ def test_names_stay_text_in_the_report(run_cli, tmp_path):
     ("arguments", "cause"),
     [
         (["-m", "aode"], "not a single network"),
+        (["-m", "tan:tree=averaged"], "not a single network"),
+        (["-m", "dags"], "Did you mean 'dag'"),
         (["-m", "nb", "--tabu", 3], "only the models hc and dag"),
         (["--structure", "sign->wind->sign"], "cycle"),
         (["--iss", 0], "above 0"),

@@ -100,7 +100,7 @@ def findings(checks: pd.DataFrame) -> list[str]:
     for note, own in checks[checks.passed & (checks.fault != 0)].groupby("note", sort=False):
         sentences.append(f"{note} Here that comes to as much as {own.fault.abs().max():,.2f}, as predicted.")
     if "bnlearn" not in set(checks.peer):
-        sentences.append("The bnlearn check was not made. It needs R, which `augbayes install-r` adds.")
+        sentences.append("The bnlearn check was not made. It needs R: run augbayes install-r.")
     return sentences
 
 

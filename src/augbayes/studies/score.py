@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from augbayes.base.errors import AugbayesError, notify
+from augbayes.base.errors import AugbayesError, check_choice, notify
 from augbayes.base.progress import track
 from augbayes.core.counts import Counts, count
 from augbayes.core.graph import Arc, Parents, arcs_of, parents_of
@@ -126,12 +126,14 @@ def _unrestricted(engine: Engine, counts: Counts, search: Search, order: Sequenc
 
 
 def _classifier(model: str, dataset: Dataset, names: Sequence[str], engine: Engine, seed: int) -> Parents:
-    from augbayes.classifiers.registry import make_model
+    from augbayes.classifiers.registry import MODELS, make_model
 
-    if model.partition(":")[0] in _NOT_ONE_NETWORK:
+    name = model.partition(":")[0].strip().lower()
+    if name in _NOT_ONE_NETWORK or "averaged" in model:
         raise AugbayesError(
             f"{model!r} is not a single network, so it has no score. Try nb, tan, hc, kdb or dag."
         )
+    check_choice("model", name, [*(known for known in MODELS if known not in _NOT_ONE_NETWORK), "dag"])
     fitted = make_model(model, engine=engine.name, seed=seed).fit(dataset.X, dataset.y)
     return under_class(parents_of(read_arcs(fitted.arcs_, names), len(names) - 1))
 
@@ -163,13 +165,10 @@ def _findings(totals: pd.DataFrame) -> list[str]:
         leaders = totals.model[np.isclose(totals[method], totals[method].max(), rtol=0, atol=_TIE)]
         led.setdefault(tuple(map(shown, leaders)), []).append(SCORE_NAMES[method])
     sentences = [
-        f"The best {_joined(scores)}: {_joined(leaders)}{', tied' if len(leaders) > 1 else ''}."
+        f"By {_joined(scores)}, {_joined(leaders)} {'tie for best' if len(leaders) > 1 else 'scores best'}."
         for leaders, scores in led.items()
     ]
-    caution = (
-        "Scores measure the fit to all the columns. `augbayes compare` tells which model classifies best."
-    )
-    return [*sentences, caution]
+    return [*sentences, "A score measures the fit to all the columns, not how well a model classifies."]
 
 
 def _joined(parts: Sequence[str]) -> str:

@@ -8,7 +8,7 @@ from augbayes.core.search import Search
 from augbayes.engines.native import NativeEngine
 from augbayes.engines.r.errors import RCapacityError
 
-# Cells in one table, or in all the tables that a search tries for one node in one step.
+# Cells in a network's tables, or in all the tables that a search tries for one node in one step.
 R_CELLS = 100_000_000
 # Without a penalty on parameters, a search tries such tables at many steps, not just the first.
 R_UNPENALISED_CELLS = 10_000_000
@@ -17,8 +17,7 @@ _UNPENALISED_LEVELS = 1_000
 
 
 def check_families(sizes: Sequence[int], families: Iterable[tuple[int, Sequence[int]]]) -> None:
-    for child, parents in families:
-        _check(sizes[child] * prod(sizes[parent] for parent in parents))
+    _check(sum(sizes[child] * prod(sizes[parent] for parent in parents) for child, parents in families))
 
 
 def check_tree(sizes: Sequence[int]) -> None:
