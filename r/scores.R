@@ -9,9 +9,8 @@ node_scores <- function(data, arcs, type = "bic", iss = 1, weights = NULL) {
   if (length(nodes) == 0) return(scores)
   network <- as_network(nodes, arcs_among(arcs, nodes))
   settings <- score_settings(data, type, iss, weights)
-  by_node <- do.call(bnlearn::score, c(list(network, quote(data[nodes]), by.node = TRUE, type = settings$name),
-                                       settings$arguments))
-  scores[nodes] <- by_node[nodes]
+  arguments <- c(list(network, quote(data[nodes]), by.node = TRUE, type = settings$name), settings$arguments)
+  scores[nodes] <- do.call(bnlearn::score, arguments)[nodes]
   scores
 }
 

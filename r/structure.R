@@ -12,7 +12,7 @@ search_arcs <- function(data, score = "bic", iss = 1, tabu = 0, whitelist = NULL
   nodes <- intersect(names(data), c(varying, whitelist))
   constant <- setdiff(nodes, varying)
   if (length(constant) > 0) {
-    warning("a whitelisted column has one level, which bnlearn cannot score, so it searched with our R scores",
+    warning("a whitelisted column has one level, so bnlearn searched with the scores in weighted.R",
             call. = FALSE)
     if (is.null(weights)) weights <- rep(1, nrow(data))
     touching <- as_arcs(expand.grid(constant, nodes))

@@ -17,7 +17,8 @@ fit_table <- function(data, child, parents = NULL, smoothing = "alpha", strength
   family_data <- family[varying_columns(family)]
   if (!all(complete)) family_data <- family_data[complete, , drop = FALSE]
   network <- as_network(names(family_data), arcs_into(child, names(family_data)[-1]))
-  method <- if (iss > 0) list(method = "bayes", iss = iss) else list(method = "mle", replace.unidentifiable = TRUE)
+  method <- if (iss > 0) list(method = "bayes", iss = iss)
+            else list(method = "mle", replace.unidentifiable = TRUE)
   # bn.fit warns of unused levels and of an iss below 1. Neither harms a table.
   fitted <- suppressWarnings(do.call(bnlearn::bn.fit, c(list(network, quote(family_data)), method)))
   shaped(coef(fitted[[child]]))
