@@ -1,0 +1,69 @@
+"""augbayes predict"""
+
+import io
+import sys
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from augbayes.cli.data_options import reads_rows
+from augbayes.cli.model_options import Data, ModelFile, output_file
+from augbayes.cli.options import Jobs
+from augbayes.cli.output import tell
+from augbayes.data.options import Reading
+
+
+@reads_rows
+def predict(
+    model: ModelFile,
+    data: Data,
+    *,
+    out: Annotated[
+        Path | None,
+        typer.Option("--out", "-o", metavar="FILE", help="A .csv or .parquet file. By default, print CSV."),
+    ] = None,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Add each feature's part in the log odds against the runner-up.")
+    ] = False,
+    plot: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Draw the explanations of the first rows, as .svg, .png or .pdf."),
+    ] = None,
+    jobs: Jobs = 1,
+    reading: Reading,
+) -> None:
+    """Give each row's predicted class and the probability of every class.
+
+    Columns are found by name. Those that the model does not use, such as identifiers, are passed on.
+    """
+    out = out and output_file(out, [model, data], (".csv", ".parquet", ".pq"))
+    plot = plot and output_file(plot, [model, data], (".svg", ".png", ".pdf"))
+
+    from augbayes.base.progress import track
+    from augbayes.base.workers import Workers
+    from augbayes.classifiers.loading import load_model
+    from augbayes.classifiers.predicting import block_rows, prediction_table
+    from augbayes.data.new_rows import new_rows
+    from augbayes.report.predictions import print_blocks, write_blocks
+
+    threads, learned = Workers(jobs).jobs, load_model(model)._learned()
+    reading = replace(reading, na=(*learned.na, *reading.na))
+    blocks = new_rows(data, reading, learned.columns, learned.named, block_rows(learned))
+    first = next(blocks)
+    tables = (prediction_table(learned, rows, explain, threads) for rows in chain([first], blocks))
+    if out is None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", newline="")
+        print_blocks(tables, sys.stdout)
+    else:
+        rows = write_blocks(track(tables, "Predicting"), out)
+        tell(f"Wrote {out}: {rows:,} row{'s' * (rows != 1)}.")
+    if plot is not None:
+        from augbayes.classifiers.views import explanation_figure
+        from augbayes.drawing.style import save_figure
+
+        save_figure(explanation_figure(learned, first.features, first.carried.index + 1), plot)
+        tell(f"Wrote {plot}.")

@@ -1,0 +1,52 @@
+"""Write the model files that every later release must still load, each with the probabilities that it gives.
+
+    python tools/write_model_fixture.py auto kdb:k=3
+
+Run this for a new model or a new version of the format. A released fixture is never written again.
+"""
+
+import re
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+import pandas as pd
+
+from augbayes.classifiers.registry import make_model
+from augbayes.classifiers.storage.archive import VERSION
+
+FOLDER = Path(__file__).resolve().parents[1] / "tests" / "fixtures" / f"models-v{VERSION}"
+
+
+def table(rows: int, seed: int) -> tuple[pd.DataFrame, pd.Series]:
+    rng = np.random.default_rng(seed)
+    y = rng.integers(0, 3, rows)
+    dose = (y + rng.normal(size=rows) / 2).round(2)
+    stage = np.where(rng.random(rows) < 0.6, y, rng.integers(0, 3, rows))
+    X = pd.DataFrame(
+        {
+            "dose (mg)": dose,
+            "头痛": np.array(["no", ">=7.5", "a:b"])[np.where(rng.random(rows) < 0.8, stage, 0)],
+            "stage": stage + 1,
+            "fasting": rng.random(rows) < 0.2 + 0.3 * y,
+        }
+    ).astype({"stage": "Int64", "fasting": "boolean"})
+    return X.mask(rng.random(X.shape) < 0.1), pd.Series(np.array(["ill", "well", "worse"])[y], name="outcome")
+
+
+def write(spec: str) -> None:
+    path = FOLDER / re.sub(r"\W", "-", spec)
+    # With back-off the tables are made sparse, as large ones are, so that such parts have a fixture too.
+    with patch("augbayes.core.counts.DENSE_CELLS", 20) if "hierarchical" in spec else nullcontext():
+        model = make_model(spec).fit(*table(150, seed=0))
+    model.save(path.with_suffix(".augbayes"))
+    X, _ = table(12, seed=1)
+    X[[f"expected {label}" for label in model.classes_]] = model.predict_proba(X)
+    X.to_csv(path.with_suffix(".csv"), index=False)
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:]:
+        write(name)
