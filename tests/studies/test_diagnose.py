@@ -119,7 +119,17 @@ def test_any_small_table_gets_a_verdict(seed, rows, columns, classes, missing):
     result = diagnose(X.mask(random.random(X.shape) < missing), np.arange(rows) % classes, folds=3, repeats=1)
     assert result.verdict.startswith(("Use TAN", "Use NB", "No difference"))
     assert "nan" not in result.verdict
+    assert "Held-out results" in result.to_latex()
     assert np.isfinite(result.summary[["accuracy", "brier", "log_loss"]]).all(axis=None)
+
+
+def test_it_says_when_missing_parents_starve_a_table():
+    X, y = table()
+    X = X[["a", "b"]].assign(a=X.a.where(X.index < 100))
+    result = diagnose(X, y, repeats=1)
+    assert list(result.features.rows) == [100, 100]
+    assert "half the rows of 'b'" in result.verdict
+    assert list(diagnose(X, y, "tan:missing=category", repeats=1).features.rows) == [600, 600]
 
 
 def test_one_feature_makes_the_models_the_same():

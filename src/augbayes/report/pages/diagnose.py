@@ -20,7 +20,7 @@ _MOST_MAPPED, _MOST_BARS, _MOST_NODES = 60, 30, 70
 
 
 def page(study: Study) -> Page:
-    tables, run = study.tables, study.tables["run"].iloc[0]
+    tables, run = _without_idle_features(study.tables), study.tables["run"].iloc[0]
     return Page(
         "NB or TAN" + (f" on {run['dataset']}?" if run["dataset"] else "?"),
         list(tables["verdict"].text),
@@ -28,13 +28,25 @@ def page(study: Study) -> Page:
             Section("Held-out results", [_summary(tables)]),
             Section("Dependence within the classes", _dependence(tables)),
             Section("What TAN's arcs gain", _arcs(tables, run)),
-            Section("How thin TAN's tables are", [_thinness(tables["features"])]),
+            Section("How thin TAN's tables are", _thinness(tables["features"])),
             Section(
                 "How the columns were read", [columns_grid(tables["columns"])] if "columns" in tables else []
             ),
         ],
         subtitle=f"{run['rows']:,} rows, {run['classes']} classes. {protocol(run)}",
     )
+
+
+def _without_idle_features(tables: Tables) -> Tables:
+    """A feature of one level hangs anywhere in the tree, and would only crowd the page."""
+    features, pairs, arcs = tables["features"], tables["dependencies"], tables["arcs"]
+    used = features[features.levels > 1]
+    return {
+        **tables,
+        "features": used,
+        "dependencies": pairs[pairs.a.isin(used.feature) & pairs.b.isin(used.feature)],
+        "arcs": arcs[arcs.parent.isin(used.feature) & arcs.child.isin(used.feature)],
+    }
 
 
 def _figures() -> ModuleType:
@@ -97,8 +109,8 @@ def _arcs(tables: Tables, run: pd.Series) -> list[Grid | Picture]:
         "Folds %": listed.chosen.map(lambda share: percent(share, 0)),
     }
     note = (
-        "The gain is the rise in held-out log loss when that arc alone is removed, over the share of "
-        "folds whose tree held it. Arcs overlap in what they do, so the gains need not add up."
+        "The gain is the rise in held-out log loss when that arc alone is removed, averaged over "
+        "the folds whose tree held it. Arcs overlap in what they do, so the gains need not add up."
     )
     blocks: list[Grid | Picture] = [Grid(pd.DataFrame(cells), f"Arcs{_part(listed, arcs)}", note)]
     if len(drawn):
@@ -120,7 +132,9 @@ def _part(some: pd.DataFrame, arcs: pd.DataFrame) -> str:
     return f": the {len(some)} of {len(arcs):,} that matter most" if len(some) < len(arcs) else ""
 
 
-def _thinness(features: pd.DataFrame) -> Grid:
+def _thinness(features: pd.DataFrame) -> list[Grid]:
+    if features.empty:
+        return []
     top = features.sort_values(["thin_rows", "rows_per_cell"], ascending=[False, True]).head(_MOST_FEATURES)
     cells = {
         "Feature": top.feature,
@@ -131,4 +145,4 @@ def _thinness(features: pd.DataFrame) -> Grid:
         "In NB %": top.thin_rows_nb.map(percent),
     }
     caption = f"The thinnest {len(top)} of {len(features):,} tables" if len(top) < len(features) else ""
-    return Grid(pd.DataFrame(cells), caption, f"Thin is the share of rows in cells of under {THIN_CELL}.")
+    return [Grid(pd.DataFrame(cells), caption, f"Thin is the share of rows in cells of under {THIN_CELL}.")]

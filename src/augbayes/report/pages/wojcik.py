@@ -68,14 +68,14 @@ def _results(tables: Tables) -> Iterator[Grid | Picture]:
     first = summary.drop_duplicates("experiment").set_index("experiment")
     cells = {
         "Draw": first.draw,
-        "Replicates": first.replicates.map(whole),
-        **{f"RMSE {shown(model)}": wide[model].map(fixed) for model in wide},
+        "Runs": first.replicates.map(whole),
+        **{shown(model): wide[model].map(fixed) for model in wide},
         "Bayes error": _with_error(first, "bayes_error"),
         "Thesis": first.published_bayes_error.map(fixed),
     }
     yield Grid(
         pd.DataFrame(cells, first.index).reset_index(names="Experiment"),
-        "The real root mean square error against the true posterior, and the Bayes error",
+        "Each model's real RMSE against the true posterior, and the Bayes error",
         "With more than two classes, a row's posterior error is half the sum of its absolute errors, and "
         "the Brier score is summed over the classes. The Bayes error is 1 less the true posterior of the "
         "row's class.",
@@ -83,12 +83,13 @@ def _results(tables: Tables) -> Iterator[Grid | Picture]:
 
 
 def _means(summary: pd.DataFrame, caption: str, note: str) -> Grid:
-    cells = {"Experiment": summary.experiment, "Model": summary.model.map(shown)}
+    names = {"Experiment": summary.experiment, "Model": summary.model.map(shown)}
+    ours = pd.DataFrame(names | {heading(metric): _with_error(summary, metric) for metric in THESIS_METRICS})
+    printed = ours.assign(Model=ours.Model + ", thesis")
     for metric in THESIS_METRICS:
-        cells[heading(metric)] = _with_error(summary, metric)
-        cells[f"published_{metric}"] = summary[f"published_{metric}"].map(formatter(metric))
-    frame = pd.DataFrame(cells).rename(columns=lambda name: "Thesis" if "published" in name else name)
-    return Grid(frame, caption, note, keys=2)
+        printed[heading(metric)] = summary[f"published_{metric}"].map(formatter(metric))
+    both = pd.concat([ours, printed[summary.published_accuracy.notna()]]).sort_index(kind="stable")
+    return Grid(both, caption, note, keys=2)
 
 
 def _with_error(summary: pd.DataFrame, metric: str) -> pd.Series:
@@ -133,7 +134,7 @@ def _groups(tables: Tables) -> Iterator[Section]:
         else:
             networks = [_picture("networks", f"The network of each first replicate. {_WIDTHS}", arcs)]
         scatter = f"Each replicate: orange where TAN is better, blue where NB is (the thesis's {figures})."
-        box = "Medians, quartiles and whiskers over the replicates. A diamond is the thesis's mean."
+        box = "Medians, quartiles and whiskers over the replicates."
         pictures = [_picture("scatters", scatter, replicates), _picture("boxes", box, replicates)]
         yield Section(title, [*networks, *pictures], terminal=False)
 
@@ -190,7 +191,7 @@ def _variants(tables: Tables) -> Iterator[Section]:
 def _claims(claims: pd.DataFrame) -> Iterator[Section]:
     if len(claims):
         findings = [
-            Text(f"{row.claim[:-1]} (section {row.section}): {row.status.upper()}. {row.evidence}")
+            Text(f"{row.claim[:-1]} ({row.section}): {row.status.upper()}. {row.evidence}")
             for row in claims.itertuples()
         ]
         yield Section("The thesis's conclusions", findings)

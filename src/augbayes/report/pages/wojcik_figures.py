@@ -101,7 +101,7 @@ def boxes(replicates: pd.DataFrame) -> Figure:
     )
     panels[3].set_xlabel("Bayes error")
     panels[0].set(yticks=range(len(names)), yticklabels=names, ylim=(len(names) - 0.5, -0.5))
-    _legend(figure, list(_COLOURS), "s", "Thesis" if (names[0], "nb") in PUBLISHED else None)
+    _legend(figure, list(_COLOURS), "s", "Mean in the thesis" if (names[0], "nb") in PUBLISHED else None)
     return figure
 
 

@@ -83,4 +83,5 @@ def arc_gains(
                     tables = (*tree.tables[:child], naive.tables[child], *tree.tables[child + 1 :])
                     pruned[anew] = posterior(Network(tree.sizes, tables), target, list(block[:, anew]))
                 gains[index] += len(truth) * (measure(truth, pruned)["log_loss"] - loss)
-    return gains / len(labels)
+    # Rounding error would give a sign to an arc that changes nothing.
+    return np.round(gains / len(labels), 12)

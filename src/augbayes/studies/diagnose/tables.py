@@ -112,6 +112,8 @@ def features_table(counts: Counts, tree: Network, names: Sequence[str]) -> pd.Da
                 "parent": names[scope[1]] if len(scope) > 2 else None,
                 "levels": counts.sizes[feature],
                 "class_mi": bits,
+                "rows": int(in_tan.sum()),
+                "rows_nb": int(in_nb.sum()),
                 "cells": cells,
                 "rows_per_cell": in_tan.sum() / cells,
                 "empty_cells": 1 - np.count_nonzero(in_tan) / cells,

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from augbayes.base.errors import listed
 from augbayes.evaluation.significance import LEVEL
 from augbayes.studies.diagnose.tables import THIN_CELL
 from augbayes.studies.resume import Tables
@@ -30,6 +31,7 @@ def verdict_table(tables: Tables) -> pd.DataFrame:
         sentences = [
             _headline(choice, tests.loc["brier"], tables["summary"].set_index("model")["brier"]),
             *_reasons(choice, tables),
+            *_shortages(tables["features"]),
             _accuracy(tests.loc["accuracy"], tables["summary"].set_index("model")["accuracy"]),
             _information(tables["information"].iloc[0]),
         ]
@@ -72,7 +74,9 @@ def _headline(choice: str, test: pd.Series, brier: pd.Series) -> str:
 
 
 def _reasons(choice: str, tables: Tables) -> Iterator[str]:
-    arcs = tables["arcs"]
+    features, arcs = tables["features"], tables["arcs"]
+    idle = features.loc[features["levels"] == 1, "feature"]
+    arcs = arcs[~arcs["parent"].isin(idle) & ~arcs["child"].isin(idle)]
     # An arc that few folds chose was measured on few rows.
     steady = arcs[arcs["chosen"] >= min(0.5, arcs["chosen"].max())]
     helpful, harmful = steady[steady["log_loss_gain"] > 0], steady[steady["log_loss_gain"] < 0][::-1]
@@ -80,14 +84,23 @@ def _reasons(choice: str, tables: Tables) -> Iterator[str]:
         yield f"Columns depend on each other within a class. Most log loss is saved by {_named(helpful)}."
     elif choice == "nb" and len(harmful):
         yield f"TAN's arcs cost more than they bring. Most log loss is added by {_named(harmful)}."
-    elif len(tables["dependencies"]):
+    elif len(arcs):
         top, gain = tables["dependencies"].iloc[0], arcs["log_loss_gain"]
         yield (
             f"The strongest dependence within the classes is between {top['a']!r} and {top['b']!r}: "
             f"{top['cmi']:.3f} bits, where chance alone gives {top['chance']:.3f}. Of TAN's arcs, "
             f"the held-out log loss falls with {(gain > 0).sum()} and rises with {(gain < 0).sum()}."
         )
-    features = tables["features"]
+
+
+def _shortages(features: pd.DataFrame) -> Iterator[str]:
+    if idle := list(features.loc[features["levels"] == 1, "feature"]):
+        yield f"Both models ignore columns with one level or bin: {listed(idle, 3)}."
+    if starved := list(features.loc[features["rows"] < features["rows_nb"] / 2, "feature"]):
+        yield (
+            f"A table of TAN learns only from rows that hold its parent too, which loses over half the rows "
+            f"of {listed(starved, 3)}. Try the model tan:missing=category."
+        )
     thin, thin_nb = features["thin_rows"].mean(), features["thin_rows_nb"].mean()
     if thin - thin_nb >= _MUCH_THINNER:
         thinnest = features.loc[(features["thin_rows"] - features["thin_rows_nb"]).idxmax(), "feature"]
