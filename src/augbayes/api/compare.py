@@ -10,6 +10,7 @@ import pandas as pd
 
 from augbayes.base.errors import AugbayesError
 from augbayes.base.workers import Workers
+from augbayes.data.partitions import is_partitioned
 from augbayes.studies.compare import running
 from augbayes.studies.compare.plan import Models, make_plan
 from augbayes.studies.compare.running import Problem
@@ -93,6 +94,8 @@ def compare(
     ----------
     X, y
         The features and the class. Or X alone, mapping the names of data sets to (X, y) or (X, y, weights).
+        For a Dask DataFrame or the path of a folder, y and the weights may be names of columns, and the
+        result's `predictions` are a lazy Dask DataFrame.
     models
         Names such as "tan" or "kdb:k=2", or a mapping from your own names to those or to any scikit-learn
         classifiers. The majority class is added as a baseline.
@@ -111,6 +114,11 @@ def compare(
     """
     plan = make_plan(models, folds=folds, repeats=repeats, seed=seed, metric=metric, rope=rope, engine=engine)
     workers = Workers(n_jobs)
+    if is_partitioned(X):
+        from augbayes.studies.compare import partitioned
+
+        done = partitioned.evaluate(Problem("data", X, y, sample_weight), plan, workers)
+        return Comparison(done.tables, done.study, done.predictions)
     if y is None:
         results = running.evaluate_many(_problems(X, sample_weight), plan, workers, None, predictions=True)
         study = running.study_of_many(results, plan)

@@ -1,7 +1,9 @@
 """The error and the warning that users see."""
 
 import warnings
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from difflib import get_close_matches
 from typing import Any
 
@@ -14,8 +16,25 @@ class AugbayesWarning(UserWarning):
     """A choice made on the user's behalf, which they should know about."""
 
 
+_held: ContextVar[list[str] | None] = ContextVar("held notices", default=None)
+
+
 def notify(message: str) -> None:
-    warnings.warn(message, AugbayesWarning, stacklevel=3)
+    if (held := _held.get()) is None:
+        warnings.warn(message, AugbayesWarning, stacklevel=3)
+    else:
+        held.append(message)
+
+
+@contextmanager
+def held_notices() -> Iterator[list[str]]:
+    """Gather this thread's notices in a list, and do not show them."""
+    notices: list[str] = []
+    token = _held.set(notices)
+    try:
+        yield notices
+    finally:
+        _held.reset(token)
 
 
 def listed(values: Iterable[Any], most: int = 8) -> str:

@@ -14,8 +14,6 @@ from augbayes.base.progress import track
 T = TypeVar("T")
 R = TypeVar("R")
 
-_CONNECT_SECONDS = 10
-
 
 @dataclass(frozen=True)
 class Workers:
@@ -25,7 +23,7 @@ class Workers:
     scheduler: str | None = None
 
     def __post_init__(self) -> None:
-        if self.jobs is not None and (not isinstance(self.jobs, Integral) or self.jobs == 0):
+        if self.jobs is not None and (not isinstance(self.jobs, int | Integral) or self.jobs == 0):
             raise AugbayesError(f"The number of jobs is {self.jobs!r}. Give 1 or more, or -1 for every core.")
 
     @property
@@ -82,28 +80,6 @@ def _on_processes(function: Callable[[T], R], tasks: Sequence[T], workers: Worke
 
 
 def _on_cluster(function: Callable[[T], R], tasks: Sequence[T], workers: Workers) -> Iterator[R]:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise AugbayesError("A scheduler needs Dask. Install augbayes with its 'dask' extra.") from None
-    try:
-        client = Client(workers.scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError):
-        raise AugbayesError(
-            f"No Dask scheduler answers at {workers.scheduler!r}. Check the address, such as tcp://HOST:8786."
-        ) from None
-    with client:
-        # The function, which may hold the data, is sent once. It is the result of a task, not scattered,
-        # so that it outlives any worker. Values are bound with partial, or Dask would read them as graphs.
-        sent = client.submit(partial(_itself, function), pure=False)
-        futures = [client.submit(partial(_call, task), sent, pure=False) for task in tasks]
-        for future in futures:
-            yield future.result()
+    from augbayes.base.cluster import on_cluster
 
-
-def _itself(value: T) -> T:
-    return value
-
-
-def _call(task: T, function: Callable[[T], R]) -> R:
-    return function(task)
+    return on_cluster(function, tasks, str(workers.scheduler))

@@ -26,7 +26,10 @@ def model_names(given: list[str] | None) -> list[str]:
 @reads_data
 def compare(
     data: Annotated[
-        list[str], typer.Argument(metavar="DATA...", help="Files, names of bundled sets, or openml:ID.")
+        list[str],
+        typer.Argument(
+            metavar="DATA...", help="Files, folders that each hold one table, bundled sets, or openml:ID."
+        ),
     ],
     *,
     models: Annotated[

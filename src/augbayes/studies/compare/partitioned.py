@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
 from augbayes.base.cluster import computing_on, for_each
 from augbayes.base.errors import AugbayesError, held_notices
@@ -41,7 +40,7 @@ class Evaluation:
         """With the networks, fitted on all rows. It leaves out the predictions, which outweigh the data."""
         training = Trainings(self.table, seed=self.plan.seed)[0]
         with computing_on(self.workers):
-            arcs = running.arcs_table(self.name, self.plan, lambda model: clone(model)._fit(training, True))
+            arcs = running.arcs_table(self.name, self.plan, lambda model: model._fit(training, True))
         return running.study_of(self.plan, self.table.target, {**self.tables, "arcs": arcs})
 
     def predictions(self) -> Any:
@@ -61,8 +60,9 @@ def evaluate(problem: Problem, plan: Plan, workers: Workers, reading: Reading | 
         check_counts_suffice(repr(name), model)
     with computing_on(workers):
         table = open_partitioned(problem.X, problem.y, problem.weights, *_column_types(plan.models), reading)
-        running.check_classes(table.classes, table.class_rows, int(plan.folds))
+        running.check_classes(table.classes)
         models = fit_folds(table, plan.models, int(plan.folds), plan.repeats, plan.seed)
+        running.note_rare(table.classes[table.class_rows < int(plan.folds)])
         sums = score_folds(table, models)
     tables = tables_of(sums, problem.name, table.classes.tolist(), plan.metric, plan.rope)
     if (columns := described(table)) is not None:

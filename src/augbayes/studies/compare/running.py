@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -42,18 +42,12 @@ class Problem:
 
 def evaluate(problem: Problem, plan: Plan, workers: Workers) -> tuple[Tables, HeldOut]:
     classes, labels = class_codes(problem.y, len(as_frame(problem.X)))
-    if len(classes) < 2:
-        raise AugbayesError(
-            f"There is only one class, {listed(classes)}, so there is nothing to predict. Check the target."
-        )
+    check_classes(classes)
     if plan.folds == LEAVE_ONE_OUT:
         splits = leave_one_out(len(labels))
     else:
         splits = stratified(labels, int(plan.folds), plan.repeats, plan.seed)
-        if len(rare := classes[np.bincount(labels) < splits.folds]):
-            notify(
-                f"Classes with fewer rows than there are folds are absent from some folds: {listed(rare, 3)}."
-            )
+        note_rare(classes[np.bincount(labels) < splits.folds])
     held_out = cross_validate(
         problem.X,
         problem.y,
@@ -65,20 +59,32 @@ def evaluate(problem: Problem, plan: Plan, workers: Workers) -> tuple[Tables, He
     )
     tables = tables_of(sum_up(held_out), problem.name, held_out.classes.tolist(), plan.metric, plan.rope)
     if problem.columns is not None:
-        tables["columns"] = _labelled(problem.columns, problem.name)
+        tables["columns"] = labelled(problem.columns, problem.name)
     return tables, held_out
+
+
+def check_classes(classes: np.ndarray) -> None:
+    if len(classes) < 2:
+        raise AugbayesError(
+            f"There is only one class, {listed(classes)}, so there is nothing to predict. Check the target."
+        )
+
+
+def note_rare(rare: np.ndarray) -> None:
+    if len(rare):
+        notify(f"Classes with fewer rows than there are folds are absent from some folds: {listed(rare, 3)}.")
 
 
 def study_of_one(problem: Problem, plan: Plan, tables: Tables, held_out: HeldOut) -> Study:
     """The evaluation with all that only a report needs: the verdict, networks and every prediction."""
-    whole = {
-        "run": plan.run_table(target=getattr(problem.y, "name", None)),
-        "verdict": verdicts.verdict_table(verdict_on_one(tables, plan)),
-        **tables,
-        "arcs": _arcs(problem, plan),
-        "predictions": predictions_table(held_out, problem.name),
-    }
-    return Study("compare", whole)
+    arcs = arcs_table(problem.name, plan, lambda model: model.fit(problem.X, problem.y, problem.weights))
+    more = {"arcs": arcs, "predictions": predictions_table(held_out, problem.name)}
+    return study_of(plan, getattr(problem.y, "name", None), tables | more)
+
+
+def study_of(plan: Plan, target: Any, tables: Tables) -> Study:
+    verdict = verdicts.verdict_table(verdict_on_one(tables, plan))
+    return Study("compare", {"run": plan.run_table(target=target), "verdict": verdict, **tables})
 
 
 def verdict_on_one(tables: Tables, plan: Plan) -> list[str]:
@@ -118,9 +124,14 @@ def evaluate_many(
         workers,
         "Data sets",
         store=store,
-        settings={"engine": plan.engine, "seed": plan.seed, **plan.settings, "predictions": predictions},
+        settings=kept_settings(plan, predictions),
         fingerprint=_fingerprint,
     )
+
+
+def kept_settings(plan: Plan, predictions: bool) -> dict[str, Any]:
+    """What must not change when a study is resumed."""
+    return {"engine": plan.engine, "seed": plan.seed, **plan.settings, "predictions": predictions}
 
 
 def study_of_many(results: Mapping[str, Tables], plan: Plan) -> Study:
@@ -173,15 +184,14 @@ def _fingerprint(problem: Problem) -> str:
     return digest(problem.X, *rest)
 
 
-def _labelled(table: pd.DataFrame, dataset: str) -> pd.DataFrame:
+def labelled(table: pd.DataFrame, dataset: str) -> pd.DataFrame:
     return table.assign(dataset=dataset)[["dataset", *table.columns]]
 
 
-def _arcs(problem: Problem, plan: Plan) -> pd.DataFrame:
+def arcs_table(dataset: str, plan: Plan, fit: Callable[[Any], Any]) -> pd.DataFrame:
     """The arcs between features in each of our single-network models, fitted on all rows."""
     rows = []
     for name, model in plan.models.items():
         if isinstance(model, TAN | HillClimbedNB | KDB) and getattr(model, "tree", None) != "averaged":
-            fitted = clone(model).fit(problem.X, problem.y, sample_weight=problem.weights)
-            rows += [(problem.name, name, str(parent), str(child)) for parent, child in fitted.arcs_]
+            rows += [(dataset, name, str(parent), str(child)) for parent, child in fit(clone(model)).arcs_]
     return pd.DataFrame(rows, columns=["dataset", "model", "parent", "child"])

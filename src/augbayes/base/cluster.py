@@ -1,0 +1,116 @@
+"""Dask: work sent to a scheduler, and results merged over the partitions of a table.
+
+Dask is an extra, so it is imported only when it is used.
+"""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, nullcontext
+from functools import partial, reduce
+from importlib.util import find_spec
+from threading import Lock
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from augbayes.base.errors import AugbayesError, notify
+
+if TYPE_CHECKING:
+    from augbayes.base.workers import Workers
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_CONNECT_SECONDS = 10
+_MERGED_AT_ONCE = 4
+_QUIET_SECONDS = 1.0
+# A study's tasks catch their warnings, which Python does for a whole process and not for a thread.
+_one_task = Lock()
+
+
+def need_dask(purpose: str) -> None:
+    if not all(map(find_spec, ("dask", "distributed"))):
+        raise AugbayesError(f"{purpose} needs Dask. Install augbayes with its 'dask' extra.")
+
+
+@contextmanager
+def connected(address: str) -> Iterator[Any]:
+    """A client of the scheduler. The ways in which a cluster fails become one-line errors."""
+    need_dask("A scheduler")
+    from distributed import Client, KilledWorker
+
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError):
+        raise AugbayesError(
+            f"No Dask scheduler answers at {address!r}. Check the address, such as tcp://HOST:8786."
+        ) from None
+    with client:
+        if not client.nthreads():
+            notify(f"The scheduler at {address!r} has no workers yet. The work waits for one.")
+        try:
+            yield client
+        except KilledWorker:
+            raise AugbayesError(
+                "One task ended several Dask workers. Give them more memory, or use smaller partitions."
+            ) from None
+        except CancelledError:
+            raise AugbayesError(
+                f"The scheduler at {address!r} stopped or dropped the work. Run again."
+            ) from None
+
+
+def on_cluster(function: Callable[[T], R], tasks: Sequence[T], address: str) -> Iterator[R]:
+    """Yield each task's result in task order."""
+    with connected(address) as client:
+        # The function, which may hold the data, is sent once. It is the result of a task, not scattered,
+        # so that it outlives any worker. Values are bound with partial, or Dask would read them as graphs.
+        sent = client.submit(partial(_itself, function), pure=False)
+        futures = [client.submit(partial(_call, task), sent, pure=False) for task in tasks]
+        for future in futures:
+            yield future.result()
+
+
+def _itself(value: T) -> T:
+    return value
+
+
+def _call(task: T, function: Callable[[T], R]) -> R:
+    with _one_task:
+        return function(task)
+
+
+@contextmanager
+def computing_on(workers: "Workers") -> Iterator[None]:
+    """Where `merged` works within the block. What `workers` leaves open follows the user's Dask settings."""
+    need_dask("Data in partitions")
+    import dask
+
+    with nullcontext() if workers.scheduler is None else connected(workers.scheduler) as client:
+        chosen = {"scheduler": client, "num_workers": workers.jobs and workers.local_count}
+        with dask.config.set({name: value for name, value in chosen.items() if value is not None}):
+            yield
+
+
+def for_each(function: Callable[[Any, int], R], parts: Sequence[Any]) -> list[Any]:
+    """The delayed result of `function(part, its position)` for each part. A part may itself be delayed."""
+    from dask import delayed
+
+    sent = delayed(partial(_itself, function))()
+    return [delayed(_apply)(sent, part, position) for position, part in enumerate(parts)]
+
+
+def merged(function: Callable[[Any, int], R], merge: Callable[[R, R], R], parts: Sequence[Any]) -> R:
+    """One pass over the parts. The tree of merges is fixed, so sums do not depend on the workers."""
+    from dask import delayed
+    from dask.diagnostics import ProgressBar
+
+    results, join = for_each(function, parts), delayed(partial(reduce, merge))
+    while len(results) > 1:
+        starts = range(0, len(results), _MERGED_AT_ONCE)
+        results = [join(results[start : start + _MERGED_AT_ONCE]) for start in starts]
+    with ProgressBar(_QUIET_SECONDS, out=sys.stderr) if sys.stderr.isatty() else nullcontext():
+        return results[0].compute()
+
+
+def _apply(function: Callable[[Any, int], R], part: Any, position: int) -> R:
+    return function(part, position)
