@@ -1,5 +1,7 @@
 """The figures of the page on Wojcik's thesis."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -31,7 +33,7 @@ from augbayes.studies.wojcik.tables import OUTCOMES, by_model
 
 _COLOURS = {"nb": BLUE, "tan": ORANGE, "tan-random": GREY}
 _EXPERIMENT_COLOURS = dict(zip((*DENSITIES, "boosted"), (SKY, BLUE, GREEN, PURPLE, RED), strict=True))
-_THESIS = {"marker": "D", "markersize": 4.5, "color": INK, "linestyle": "", "zorder": 4}
+_THESIS: dict[str, Any] = {"marker": "D", "markersize": 4.5, "color": INK, "linestyle": "", "zorder": 4}
 
 
 def gains(tests: pd.DataFrame) -> Figure:
@@ -194,7 +196,7 @@ def _title(experiment: str, arcs: pd.DataFrame) -> str:
     )
 
 
-def _graph(arcs: pd.DataFrame) -> dict:
+def _graph(arcs: pd.DataFrame) -> dict[str, Any]:
     real = arcs.dropna(subset="parent")
     pairs = list(zip(real.parent, real.child, strict=True))
     return {"nodes": arcs.child.unique(), "arcs": pairs, "target": arcs.target.iloc[0], "widths": real.bits}

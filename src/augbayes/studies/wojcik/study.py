@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -42,7 +43,7 @@ def reproduce_wojcik(
         for e in (*EXPERIMENTS.values(), *VARIANTS)
         if not only or (e.variant_of or e.name) in only
     ]
-    options = asdict(settings) | {"replicates": replicates, "draw": draw}
+    options: dict[str, Any] = asdict(settings) | {"replicates": replicates, "draw": draw}
     parts = run_resumable(
         partial(run_experiment, settings=settings),
         {experiment.name: experiment for experiment in chosen},
