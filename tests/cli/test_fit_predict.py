@@ -122,6 +122,14 @@ def test_unseen_values_are_told_once(fitted, small_blocks, predict):
     )
 
 
+def test_an_empty_column_and_error_cells_are_told(fitted, small_blocks, predict):
+    result = predict("dose,ward,fasting\n" + "0.5,,TRUE\n#N/A,,TRUE\n" * 5)
+    assert result.stderr.splitlines() == [
+        "Note: new.csv, column 'dose': read '#N/A' among numbers as missing.",
+        "Note: new.csv has no usable value in 'ward'. Check that this is meant.",
+    ]
+
+
 def test_parquet_columns_keep_their_types(fitted, small_blocks, run_cli):
     carried = {
         "id": pa.array([2**62 + 1, 5, None]),

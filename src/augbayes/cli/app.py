@@ -9,14 +9,17 @@ from typing import Annotated, Any
 
 import typer
 
-from augbayes import __version__
 from augbayes.base.errors import AugbayesError, AugbayesWarning
+from augbayes.base.version import __version__
 from augbayes.cli.compare import compare
 from augbayes.cli.crosscheck import crosscheck
 from augbayes.cli.datasets import datasets
 from augbayes.cli.diagnose import diagnose
+from augbayes.cli.export import export
+from augbayes.cli.fit import fit
 from augbayes.cli.ong import ong
 from augbayes.cli.output import tell
+from augbayes.cli.predict import predict
 from augbayes.cli.r import doctor, install_r
 from augbayes.cli.score import score
 from augbayes.cli.significance import significance
@@ -42,6 +45,9 @@ app.command("significance")(significance)
 app.command("diagnose")(diagnose)
 app.command("score")(score)
 app.command("crosscheck")(crosscheck)
+app.command("fit")(fit)
+app.command("predict")(predict)
+app.command("export")(export)
 app.command("datasets")(datasets)
 app.command("install-r")(install_r)
 app.command("doctor")(doctor)

@@ -9,7 +9,9 @@ import typer
 from augbayes.base.errors import AugbayesError
 from augbayes.cli.options import writable_folder
 
-Data = Annotated[str, typer.Argument(metavar="DATA", help="A file, or the name of a bundled data set.")]
+Data = Annotated[
+    str, typer.Argument(metavar="DATA", help="A file, a folder of files, or a bundled data set.")
+]
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A file from `augbayes fit` or save().")]
 Weights = Annotated[
     str | None, typer.Option("--weights", metavar="COLUMN", help="The column that holds each row's weight.")
@@ -42,5 +44,7 @@ def output_file(path: Path, inputs: Sequence[str | Path], endings: Sequence[str]
     given = [Path(source).expanduser() for source in inputs]
     if path.exists() and any(source.exists() and path.samefile(source) for source in given):
         raise AugbayesError(f"{str(path)!r} is also an input, which would be lost. Write to another file.")
+    if endings and any(source.is_dir() and source.resolve() == path.resolve().parent for source in given):
+        raise AugbayesError(f"{str(path)!r} is in the folder that is being read. Write to another folder.")
     writable_folder(path.parent)
     return path

@@ -11,7 +11,7 @@ from augbayes.base.errors import AugbayesError, check_choice
 _ENGINES = ("native", "bnlearn", "auto")
 
 
-def _writable_folder(folder: Path | None) -> Path | None:
+def writable_folder(folder: Path | None) -> Path | None:
     """Fail before the work starts, and leave nothing behind."""
     if folder is not None:
         folder = folder.expanduser()
@@ -35,7 +35,7 @@ Out = Annotated[
     typer.Option(
         "--out",
         metavar="DIR",
-        callback=_writable_folder,
+        callback=writable_folder,
         help="Write report.html, a CSV file for each table and tables.tex to this folder.",
     ),
 ]

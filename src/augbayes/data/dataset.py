@@ -34,7 +34,7 @@ def open_dataset(source: str, reading: Reading) -> Dataset:
     if is_openml(source):
         name, cells = source.lower(), all_cells(source, reading)
     elif not path.is_file() and (bundled := bundled_name(source)):
-        name, cells = bundled, _bundled_cells(bundled)
+        name, cells = bundled, bundled_cells(bundled)
         reading = replace(reading, target=reading.target or CLASS_COLUMN)
     elif not path.exists():
         nearest = get_close_matches(str(source).lower(), bundled_names(), n=1)
@@ -45,7 +45,7 @@ def open_dataset(source: str, reading: Reading) -> Dataset:
     return _split(name, cells, reading)
 
 
-def _bundled_cells(name: str) -> Cells:
+def bundled_cells(name: str) -> Cells:
     X, y = load_dataset(name)
     return Cells(name, X.assign(**{CLASS_COLUMN: y}), typed=True, numeric=frozenset(X.attrs["numeric"]))
 
@@ -78,7 +78,7 @@ def _split(name: str, cells: Cells, reading: Reading) -> Dataset:
         for column in cells.frame
     ]
     columns = pd.DataFrame(described).astype({"levels": "Int64", "missing": "Int64"})
-    return Dataset(name, as_frame(features, numeric), y.reset_index(drop=True), columns)
+    return Dataset(name, as_frame(features, numeric, reading.na), y.reset_index(drop=True), columns)
 
 
 def _target(cells: Cells, reading: Reading, kinds: dict[str, Kind]) -> str:

@@ -16,11 +16,14 @@ from augbayes.data.dataset import bundled_cells
 from augbayes.data.formats.cells import MISSING as MISSING_TEXTS
 from augbayes.data.formats.cells import Cells
 from augbayes.data.options import Reading
+from augbayes.data.partitions.files import folder_chunks, is_folder
 from augbayes.data.reading import find_column, read_chunks, typed_columns
 from augbayes.data.sample import MISSING
 from augbayes.data.spellings import respelled_codes
 
 _EXAMPLES = 5
+# In this many rows, a column with no value is more likely a mistake than chance.
+_TELLING_ROWS = 10
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,19 @@ class _Oddities:
     unseen_rows: Counter[str] = field(default_factory=Counter)
     examples: defaultdict[str, list[Any]] = field(default_factory=lambda: defaultdict(list))
     empty_rows: int = 0
+    all_missing: list[str] = field(default_factory=list)
+    rows: int = 0
+
+    def count_gaps(self, values: dict[str, np.ndarray]) -> None:
+        if not values:
+            return
+        gaps = {
+            name: np.isnan(own) if own.dtype.kind == "f" else own == MISSING for name, own in values.items()
+        }
+        empty = np.all(list(gaps.values()), axis=0)
+        self.all_missing = [name for name in (self.all_missing if self.rows else gaps) if gaps[name].all()]
+        self.empty_rows += int(empty.sum())
+        self.rows += empty.size
 
     def tell(self, source: str) -> None:
         for name, rows in self.unseen_rows.items():
@@ -46,6 +62,8 @@ class _Oddities:
             notify(
                 f"Column {name!r} holds {shown}, never seen in training: taken as unknown in {_rows(rows)}."
             )
+        if self.all_missing and self.rows >= _TELLING_ROWS:
+            notify(f"{source} has no usable value in {listed(self.all_missing)}. Check that this is meant.")
         if self.empty_rows:
             notify(f"{source}: kept {_rows(self.empty_rows)} in which every feature is empty or unknown.")
 
@@ -56,15 +74,18 @@ def new_rows(
     """At least one block, of at most `rows` rows. Columns that are not `named` may go by position."""
     bundled = None if Path(source).expanduser().is_file() else bundled_name(source)
     oddities, found = _Oddities(), None
-    for cells in [bundled_cells(bundled)] if bundled else read_chunks(source, reading, rows):
+    read = folder_chunks if is_folder(source) else read_chunks
+    for cells in [bundled_cells(bundled)] if bundled else read(source, reading, rows):
         found = found or _file_names(cells, [column.name for column in columns], named)
         in_file = [replace(column, name=name) for column, name in zip(columns, found, strict=True)]
         values = [_values(cells, column, reading.na, oddities) for column in in_file]
-        absent = [np.isnan(own) if own.dtype.kind == "f" else own == MISSING for own in values]
-        oddities.empty_rows += int(np.all(absent, axis=0).sum())
+        # A column that had no values in training is not expected to have any now.
+        oddities.count_gaps(
+            {column.name: own for column, own in zip(in_file, values, strict=True) if column.levels != ()}
+        )
         stored = cells.frame if cells.stored is None else cells.stored.loc[cells.frame.index]
         yield NewRows(Features(tuple(columns), tuple(values)), stored.drop(columns=found))
-    oddities.tell(cells.source)
+    oddities.tell(source if is_folder(source) else cells.source)
 
 
 def _file_names(cells: Cells, names: Sequence[str], named: bool) -> list[str]:

@@ -58,7 +58,8 @@ def read_table(
     kinds = chosen_kinds(cells.frame.columns, reading)
     read = {name: read_values(cells, name, kind, reading.na) for name, kind in kinds.items()}
     tell_notes(cells.source, {name: values.note for name, values in read.items()})
-    return as_frame({name: values.series for name, values in read.items()}, surely_numeric(cells, kinds))
+    columns = {name: values.series for name, values in read.items()}
+    return as_frame(columns, surely_numeric(cells, kinds), reading.na)
 
 
 def read_chunks(path: str | os.PathLike[str], reading: Reading, rows: int = 100_000) -> Iterator[Cells]:
@@ -78,7 +79,9 @@ def typed_columns(cells: Cells, columns: Sequence[Column], na: Sequence[str] = (
     def values_of(column: Column) -> pd.Series:
         name = find_column(column.name, cells.frame.columns)
         if column.levels is None:
-            return read_values(cells, name, "numeric", na).series
+            values = read_values(cells, name, "numeric", na)
+            tell_notes(cells.source, {name: values.note})
+            return values.series
         if all(type(level) in (int, float) for level in column.levels):
             # Text among numbered levels is only a level that was never seen.
             with suppress(AugbayesError):
@@ -134,9 +137,11 @@ def surely_numeric(cells: Cells, kinds: dict[str, Kind]) -> set[str]:
     return {name for name, kind in kinds.items() if kind == "numeric" or (not kind and name in cells.numeric)}
 
 
-def as_frame(columns: dict[str, pd.Series], numeric: set[str]) -> pd.DataFrame:
+def as_frame(columns: dict[str, pd.Series], numeric: set[str], na: Sequence[str]) -> pd.DataFrame:
     frame = pd.DataFrame({name: series.array for name, series in columns.items()}, copy=False)
     frame.attrs["numeric"] = [name for name in columns if name in numeric]
+    if na:  # A model fitted on the frame keeps these, to read new rows alike.
+        frame.attrs["na"] = list(na)
     return frame
 
 

@@ -41,7 +41,7 @@ def without_markers(frame: pd.DataFrame, na: Sequence[str]) -> pd.DataFrame:
     return frame.mask(marked.to_numpy())
 
 
-def _meanings(value: Any) -> list[Hashable]:
+def _meanings(value: Any) -> list[Any]:
     """What the value is, and for text, what it would be read as."""
     if isinstance(value, bool):
         return [("boolean", value)]
@@ -49,7 +49,7 @@ def _meanings(value: Any) -> list[Hashable]:
         return [pd.Timestamp(value)]
     if not isinstance(value, str):
         return [value if isinstance(value, Real) else str(value)]
-    text = unicodedata.normalize("NFC", value.strip())
+    text = unicodedata.normalize("NFC", " ".join(value.split()))
     if text.lower() in _BOOLEANS:
         return [("boolean", _BOOLEANS[text.lower()])]
     for parse in (int, float, dt.datetime.fromisoformat):

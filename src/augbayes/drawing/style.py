@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import cycle
+from pathlib import Path
 from typing import Any
 
 import matplotlib
@@ -16,6 +17,8 @@ from matplotlib.rcsetup import cycler
 from matplotlib.text import Text
 from matplotlib.ticker import LogFormatterMathtext, NullFormatter
 from matplotlib.transforms import Bbox
+
+from augbayes.base.files import replacing, write_text
 
 INK, MUTED, FAINT, PAPER = "#1d2733", "#566372", "#d9dfe6", "#f1f6fa"
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
@@ -114,3 +117,12 @@ def svg(figure: Figure) -> str:
         figure.savefig(drawing, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
     text = drawing.getvalue()
     return _NOT_IN_XML.sub("\ufffd", text[text.index("<svg") :])
+
+
+def save_figure(figure: Figure, path: Path) -> None:
+    """In the format that the file's ending names."""
+    if path.suffix.lower() == ".svg":
+        write_text(path, svg(figure))
+        return
+    with styled(), replacing(path) as scratch:
+        figure.savefig(scratch, dpi=150)

@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 
+from augbayes.base.errors import AugbayesError, listed
 from augbayes.base.files import replacing
 from augbayes.report.records import to_csv
 
@@ -42,9 +43,17 @@ def _write_parquet(blocks: Iterable[pd.DataFrame], path: Path) -> int:
         writer.write_table(first)
         rows = len(first)
         for table in tables:
-            writer.write_table(table)
+            writer.write_table(_with_types(table, first.schema))
             rows += len(table)
     return rows
+
+
+def _with_types(table: pa.Table, schema: pa.Schema) -> pa.Table:
+    try:
+        return table.cast(schema)
+    except pa.ArrowException:
+        odd = [ours.name for ours, first in zip(table.schema, schema, strict=True) if ours.type != first.type]
+        raise AugbayesError(f"The files differ in the type of {listed(odd)}. Write a .csv file.") from None
 
 
 def _arrow(column: pd.Series) -> pa.Array:

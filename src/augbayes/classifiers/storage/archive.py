@@ -4,6 +4,7 @@ import hashlib
 import json
 import zlib
 from collections.abc import Iterable, Sequence
+from importlib import metadata
 from math import prod
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,6 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 import numpy as np
 
-from augbayes import __version__
 from augbayes.base.errors import AugbayesError
 from augbayes.base.files import replacing
 from augbayes.classifiers.storage.values import Damage, require
@@ -28,7 +28,7 @@ def write_archive(path: Path, manifest: dict[str, Any], arrays: Sequence[np.ndar
     """The same model always gives the same bytes."""
     listed = [{"type": array.dtype.name, "shape": array.shape} for array in arrays]
     assert all(entry["type"] in _ARRAY_TYPES for entry in listed)
-    heading = {"format": FORMAT, "version": VERSION, "written_by": f"augbayes {__version__}"}
+    heading = {"format": FORMAT, "version": VERSION, "written_by": f"augbayes {metadata.version('augbayes')}"}
     text = json.dumps(heading | manifest | {"arrays": listed}, allow_nan=False)
     cells = (np.ascontiguousarray(array, array.dtype.newbyteorder("<")).ravel().data for array in arrays)
     with replacing(path) as scratch, ZipFile(scratch, "w", ZIP_DEFLATED, compresslevel=1) as archive:
@@ -85,7 +85,7 @@ def _check_version(path: Path, version: Any) -> None:
     require(type(version) is int and version >= 1, "it has no version")
     if version > VERSION:
         raise AugbayesError(
-            f"{path.name} is a version {version} model file, and augbayes {__version__} reads up to "
+            f"{path.name} is a version {version} model file, and this release reads up to "
             f"version {VERSION}. Upgrade augbayes."
         )
 

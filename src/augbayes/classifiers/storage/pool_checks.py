@@ -40,9 +40,9 @@ def _cell_counts(grid: Grid, columns: tuple[Column, ...]) -> np.ndarray:
             require(cells is None, _MISFIT)
             counts.append(len(cuts) + 2 + missing)
         else:
-            shape = (len(column.levels or ()) + 1,)
-            require(cells is not None and is_array(cells, "int16", shape) and cells.min() >= 0, _MISFIT)
-            counts.append(int(np.max(cells)) + 1)
+            cells, shape = np.asarray(cells), (len(column.levels or ()) + 1,)
+            require(is_array(cells, "int16", shape) and cells.min() >= 0, _MISFIT)
+            counts.append(int(cells.max()) + 1)
     return np.array(counts)
 
 

@@ -27,6 +27,7 @@ class Cells:
 
     A `typed` file gives its columns' types, and may declare some `numeric`. In other files every cell is
     text, never null, and `decimal` is the mark of the numbers, or None if the first rows do not settle it.
+    `stored` has a Parquet file's columns in their exact types, for passing them on unchanged.
     """
 
     source: str
@@ -34,6 +35,7 @@ class Cells:
     typed: bool = False
     numeric: frozenset[str] = frozenset()
     decimal: str | None = "."
+    stored: pd.DataFrame | None = None
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,8 @@ def read_parquet(path: Path) -> Iterator[Cells]:
             plain = pa.table([_plain(column) for column in batch.columns], names=names)
             frame = plain.to_pandas(date_as_object=False, types_mapper={pa.bool_(): pd.BooleanDtype()}.get)
             frame.index = pd.RangeIndex(done, done := done + len(frame))
-            yield Cells(path.name, frame, typed=True)
+            exact = pa.table(batch.columns, names=names).to_pandas(types_mapper=pd.ArrowDtype)
+            yield Cells(path.name, frame, typed=True, stored=exact.set_axis(frame.index))
 
 
 def _plain(column: pa.Array) -> pa.Array:
