@@ -6,6 +6,8 @@ The names in ``__all__`` are the public interface. Everything else is private.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from augbayes.base.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from augbayes.api.compare import compare, significance
     from augbayes.api.diagnose import diagnose
@@ -21,7 +23,6 @@ if TYPE_CHECKING:
     from augbayes.data.catalogue import load_dataset
     from augbayes.data.reading import read_table
 
-__version__ = "0.1.0"
 __all__ = [
     "AODE",
     "KDB",

@@ -3,16 +3,19 @@
 Dask is an extra, so it is imported only when it is used.
 """
 
+import logging
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, nullcontext
 from functools import partial, reduce
+from importlib.metadata import PackageNotFoundError, version
 from importlib.util import find_spec
 from threading import Lock
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from augbayes.base.errors import AugbayesError, notify
+from augbayes.base.version import __version__
 
 if TYPE_CHECKING:
     from augbayes.base.workers import Workers
@@ -44,9 +47,8 @@ def connected(address: str) -> Iterator[Any]:
         raise AugbayesError(
             f"No Dask scheduler answers at {address!r}. Check the address, such as tcp://HOST:8786."
         ) from None
-    with client:
-        if not client.nthreads():
-            notify(f"The scheduler at {address!r} has no workers yet. The work waits for one.")
+    with _without_logs(), client:
+        _check_cluster(client, address)
         try:
             yield client
         except KilledWorker:
@@ -57,6 +59,33 @@ def connected(address: str) -> Iterator[Any]:
             raise AugbayesError(
                 f"The scheduler at {address!r} stopped or dropped the work. Run again."
             ) from None
+
+
+@contextmanager
+def _without_logs() -> Iterator[None]:
+    """A client that loses its scheduler logs tracebacks."""
+    before = logging.root.manager.disable
+    logging.disable(logging.ERROR)
+    try:
+        yield
+    finally:
+        logging.disable(before)
+
+
+def _check_cluster(client: Any, address: str) -> None:
+    on_workers = client.run(version, "augbayes", on_error="return")
+    try:
+        on_scheduler = client.run_on_scheduler(version, "augbayes")
+    except PackageNotFoundError as error:
+        on_scheduler = error
+    # Any other error comes from a worker that is just leaving.
+    answers = (on_scheduler, *on_workers.values())
+    if any(isinstance(found, str | PackageNotFoundError) and found != __version__ for found in answers):
+        raise AugbayesError(
+            f"Install augbayes {__version__} on the scheduler at {address!r} and its workers."
+        )
+    if not on_workers:
+        notify(f"The scheduler at {address!r} has no workers yet. The work waits for one.")
 
 
 def on_cluster(function: Callable[[T], R], tasks: Sequence[T], address: str) -> Iterator[R]:

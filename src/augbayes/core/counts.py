@@ -29,6 +29,13 @@ class Query(NamedTuple):
     high: int
 
 
+class Cells(NamedTuple):
+    """The sorted positions, in a scope's full table, of the cells that occur, and their counts."""
+
+    keys: np.ndarray
+    counts: np.ndarray
+
+
 class Observed(NamedTuple):
     """The sorted positions of the configurations that occur, and for each a row of counts by level."""
 
@@ -44,7 +51,7 @@ class Counts(ABC):
         self.total = total
         self.offsets = tuple(accumulate(sizes, initial=0))
         self._crosses: dict[Scope, list[tuple[Query, np.ndarray]]] = {}
-        self._observed: dict[Scope, Observed] = {}
+        self._cells: dict[Scope, Cells] = {}
 
     @property
     @abstractmethod
@@ -60,7 +67,7 @@ class Counts(ABC):
         """Each answer is remembered as it is yielded, so later ones can build on it."""
 
     @abstractmethod
-    def _count_observed(self, scopes: Sequence[Scope]) -> list[Observed]: ...
+    def _count_cells(self, scopes: Sequence[Scope]) -> list[Cells]: ...
 
     def configurations(self, scope: Iterable[int]) -> int:
         return prod(map(self.sizes.__getitem__, scope))
@@ -118,22 +125,35 @@ class Counts(ABC):
     def is_dense(self, scope: Scope) -> bool:
         return len(scope) == 1 or self.configurations(scope) <= DENSE_CELLS
 
-    def observed(self, scopes: Sequence[Scope]) -> list[Observed]:
-        """For each scope, the counts of its last variable where the others take values that occur."""
-        wanted = [scope for scope in dict.fromkeys(scopes) if scope not in self._observed]
+    def cells(self, scopes: Sequence[Scope]) -> list[Cells]:
+        """Each scope's table without its empty cells, so that it never outgrows the rows."""
+        wanted = [scope for scope in dict.fromkeys(scopes) if scope not in self._cells]
         if any(self.configurations(scope) >= 2**62 for scope in wanted):
             raise AugbayesError("A variable has too many parents to index their values. Allow fewer parents.")
         small = [s for s in wanted if self.is_dense(s) or self.known(self._query_for(s)) is not None]
         found = {scope: _occurring(table) for scope, table in zip(small, self.tables(small), strict=True)}
         if large := [scope for scope in wanted if scope not in found]:
-            self._observed.update(zip(large, self._count_observed(large), strict=True))
-        return [found[scope] if scope in found else self._observed[scope] for scope in scopes]
+            self._cells.update(zip(large, self._count_cells(large), strict=True))
+        return [found[scope] if scope in found else self._cells[scope] for scope in scopes]
+
+    def observed(self, scopes: Sequence[Scope]) -> list[Observed]:
+        """For each scope, the counts of its last variable where the others take values that occur."""
+        pairs = zip(scopes, self.cells(scopes), strict=True)
+        return [_by_configuration(cells, self.sizes[scope[-1]]) for scope, cells in pairs]
 
 
-def _occurring(table: np.ndarray) -> Observed:
-    rows = table.reshape(-1, table.shape[-1])
-    keys = np.flatnonzero(rows.any(axis=1))
-    return Observed(keys, rows[keys])
+def _occurring(table: np.ndarray) -> Cells:
+    flat = table.ravel()
+    keys = np.flatnonzero(flat)
+    return Cells(keys, flat[keys])
+
+
+def _by_configuration(cells: Cells, levels: int) -> Observed:
+    keys, row = np.unique(cells.keys // levels, return_inverse=True)
+    check_cells(len(keys) * levels, "A table")
+    counts = np.zeros((len(keys), levels))
+    counts[row, cells.keys % levels] = cells.counts
+    return Observed(keys, counts)
 
 
 def single_queries(variables: int) -> list[Query]:

@@ -7,11 +7,11 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from augbayes.core.counts import Counts, Observed, Query, Scope
+from augbayes.core.counts import Cells, Counts, Query, Scope
 from augbayes.core.network import check_cells
 from augbayes.data.sample import Sample
 
-# A store's answers to one request: arrays of counts, or Observed tables.
+# A store's answers to one request: arrays of counts, or Cells.
 Answers = list[Any]
 
 
@@ -27,16 +27,15 @@ class Passes(Protocol):
 
 
 def add_answers(ours: Answers, theirs: Answers) -> Answers:
-    return [_added(a, b) if isinstance(a, Observed) else a + b for a, b in zip(ours, theirs, strict=True)]
+    return [_added(a, b) if isinstance(a, Cells) else a + b for a, b in zip(ours, theirs, strict=True)]
 
 
-def _added(ours: Observed, theirs: Observed) -> Observed:
+def _added(ours: Cells, theirs: Cells) -> Cells:
     keys = np.union1d(ours.keys, theirs.keys)
-    check_cells(len(keys) * ours.counts.shape[1], "A table")
-    counts = np.zeros((len(keys), ours.counts.shape[1]))
+    counts = np.zeros(len(keys))
     for part in (ours, theirs):
         counts[np.searchsorted(keys, part.keys)] += part.counts
-    return Observed(keys, counts)
+    return Cells(keys, counts)
 
 
 def merged_stores(passes: Passes, sizes: Sequence[Scope], totals: Sequence[float]) -> list[Counts]:
@@ -75,9 +74,9 @@ class _Merged(Counts):
             self._ask(wanted, methodcaller("crosses", wanted))
         return [self._shared[query][self._position] for query in queries]
 
-    def _count_observed(self, scopes: Sequence[Scope]) -> list[Observed]:
+    def _count_cells(self, scopes: Sequence[Scope]) -> list[Cells]:
         if wanted := [scope for scope in scopes if scope not in self._shared]:
-            self._ask(wanted, methodcaller("observed", wanted))
+            self._ask(wanted, methodcaller("cells", wanted))
         return [self._shared[scope][self._position] for scope in scopes]
 
     def _ask(self, wanted: Sequence[Any], request: Callable[[Counts], Answers]) -> None:

@@ -8,9 +8,8 @@ import numpy as np
 
 from augbayes.base.workers import Workers, on_threads
 from augbayes.core.bitsets import MOST_LEVELS, Bitsets, count_bitsets, pack
-from augbayes.core.counts import Counts, Observed, Query, Scope
+from augbayes.core.counts import Cells, Counts, Query, Scope
 from augbayes.core.histograms import configuration_keys, count_histogram
-from augbayes.core.network import check_cells
 from augbayes.data.sample import Sample
 
 # One histogram increment takes as long as the AND and popcount of about this many words.
@@ -93,21 +92,15 @@ class RowCounts(Counts):
             count_histogram(self._rows.matrix, self._size_array, weights, *where, counts)
         return counts
 
-    def _count_observed(self, scopes: Sequence[Scope]) -> list[Observed]:
-        return on_threads(self._observe, scopes, self._jobs)
+    def _count_cells(self, scopes: Sequence[Scope]) -> list[Cells]:
+        return on_threads(self._sort_cells, scopes, self._jobs)
 
-    def _observe(self, scope: Scope) -> Observed:
-        size, weights = self.sizes[scope[-1]], self._rows.weights
-        cells = configuration_keys(
-            self._rows.matrix, self._size_array, np.array(scope), self._start, self._stop
-        )
-        present = cells >= 0
-        cells = cells[present]
-        keys, row = np.unique(cells // size, return_inverse=True)
-        check_cells(len(keys) * size, "A table")
-        mass = None if weights is None else weights[self._start : self._stop][present]
-        counts = np.bincount(row * size + cells % size, mass, len(keys) * size)
-        return Observed(keys, counts.astype(np.float64).reshape(-1, size))
+    def _sort_cells(self, scope: Scope) -> Cells:
+        of_row = configuration_keys(self._rows.matrix, self._size_array, np.array(scope), 0, self._rows.rows)
+        present = of_row >= 0
+        keys, cell = np.unique(of_row[present], return_inverse=True)
+        weights = None if self._rows.weights is None else self._rows.weights[present]
+        return Cells(keys, np.bincount(cell, weights).astype(np.float64))
 
 
 class _Range(RowCounts):
@@ -142,5 +135,5 @@ class _Remainder(Counts):
         pairs = zip(self._whole.crosses(queries), self._part.crosses(queries), strict=True)
         return [whole - part for whole, part in pairs]
 
-    def _count_observed(self, scopes: Sequence[Scope]) -> list[Observed]:
-        return RowCounts(self.sample).observed(scopes)
+    def _count_cells(self, scopes: Sequence[Scope]) -> list[Cells]:
+        return RowCounts(self.sample).cells(scopes)

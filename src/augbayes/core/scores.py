@@ -35,11 +35,11 @@ class Score:
 def node_scores(counts: Counts, families: Sequence[tuple[int, Scope]], score: Score) -> np.ndarray:
     """The term of each (child, parents)."""
     terms = score.terms(counts.total)
-    found = counts.observed([(*parents, child) for child, parents in families])
+    found = counts.cells([(*parents, child) for child, parents in families])
     return np.array(
         [
-            _family_score(np.ascontiguousarray(rows), float(counts.configurations(parents)), terms)
-            for (_, parents), (_, rows) in zip(families, found, strict=True)
+            _family_score(*cells, counts.sizes[child], float(counts.configurations(parents)), terms)
+            for (child, parents), cells in zip(families, found, strict=True)
         ]
     )
 
@@ -60,7 +60,7 @@ def neighbour_scores(counts: Counts, child: int, parents: Scope, nodes: int, sco
 
 
 @inlined
-def _distribution_score(cells: np.ndarray, cell_prior: float) -> float:
+def _distribution_score(cells: np.ndarray, levels: int, cell_prior: float) -> float:
     """The log marginal likelihood of one parent configuration or, with no prior, its log-likelihood."""
     total = 0.0
     for cell in cells:
@@ -73,7 +73,7 @@ def _distribution_score(cells: np.ndarray, cell_prior: float) -> float:
             if 0 < cell < total:
                 result += cell * math.log(cell / total)
         return result
-    result = math.lgamma(cell_prior * len(cells)) - math.lgamma(cell_prior * len(cells) + total)
+    result = math.lgamma(cell_prior * levels) - math.lgamma(cell_prior * levels + total)
     empty = math.lgamma(cell_prior)
     for cell in cells:
         if cell > 0:
@@ -82,13 +82,20 @@ def _distribution_score(cells: np.ndarray, cell_prior: float) -> float:
 
 
 @kernel
-def _family_score(rows: np.ndarray, configurations: float, terms: tuple[float, float, float]) -> float:
-    """Configurations that are not among the rows add nothing but their penalty."""
+def _family_score(
+    keys: np.ndarray, cells: np.ndarray, levels: int, configurations: float, terms: tuple[float, float, float]
+) -> float:
+    """From sorted cells. Configurations that are not among them add nothing but their penalty."""
     per_cell, per_table, penalty = terms
-    levels = rows.shape[1]
-    result = 0.0
-    for row in range(len(rows)):
-        result += _distribution_score(rows[row], per_cell + per_table / (configurations * levels))
+    result, start = 0.0, 0
+    while start < len(keys):
+        stop, beyond = start, (keys[start] // levels + 1) * levels
+        while stop < len(keys) and keys[stop] < beyond:
+            stop += 1
+        result += _distribution_score(
+            cells[start:stop], levels, per_cell + per_table / (configurations * levels)
+        )
+        start = stop
     return result - penalty * configurations * (levels - 1)
 
 
@@ -118,6 +125,6 @@ def _neighbours(
                 for value in range(size):
                     row = config * size + value if is_added else kept
                     rows[row, level] += crossed[level * configurations + config, left + value]
-        scores[node] = _family_score(rows, float(height), terms)
+        scores[node] = _family_score(np.arange(rows.size), rows.ravel(), levels, float(height), terms)
         left += size
     return scores

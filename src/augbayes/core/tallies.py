@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from augbayes.base.errors import AugbayesError
-from augbayes.core.counts import Counts, Observed, Query, Scope
+from augbayes.core.counts import Cells, Counts, Query, Scope
 from augbayes.data.sample import Sample
 
 _NO_ROWS = "This needs the rows, and partial_fit keeps only their counts. Use fit."
@@ -50,5 +50,5 @@ class Tally(Counts):
     def _count(self, queries: Sequence[Query]) -> list[np.ndarray]:
         raise AugbayesError(_NO_ROWS)
 
-    def _count_observed(self, scopes: Sequence[Scope]) -> list[Observed]:
+    def _count_cells(self, scopes: Sequence[Scope]) -> list[Cells]:
         raise AugbayesError(_NO_ROWS)

@@ -15,9 +15,9 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from augbayes import __version__
 from augbayes.base.errors import AugbayesError, listed, notify
 from augbayes.base.files import replacing
+from augbayes.base.version import __version__
 from augbayes.base.workers import Workers, run_tasks
 
 T = TypeVar("T")

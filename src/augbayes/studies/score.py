@@ -21,7 +21,7 @@ from augbayes.engines.interface import Engine
 from augbayes.studies.encoding import encode_with_class, tell_coding, under_class
 from augbayes.studies.structures import is_file, read_arcs
 from augbayes.studies.study import Study, run_table
-from augbayes.studies.verdicts import shown, verdict_table
+from augbayes.studies.verdicts import in_prose, shown, verdict_table
 
 SCORE_NAMES = {"loglik": "log-likelihood", "k2": "K2", "bde": "BDe", "aic": "AIC", "bic": "BIC"}
 _SEARCHED = {"hc", "dag"}
@@ -165,11 +165,7 @@ def _findings(totals: pd.DataFrame) -> list[str]:
         leaders = totals.model[np.isclose(totals[method], totals[method].max(), rtol=0, atol=_TIE)]
         led.setdefault(tuple(map(shown, leaders)), []).append(SCORE_NAMES[method])
     sentences = [
-        f"By {_joined(scores)}, {_joined(leaders)} {'tie for best' if len(leaders) > 1 else 'scores best'}."
+        f"By {in_prose(scores)}, {in_prose(leaders)} {'tie for best' if len(leaders) > 1 else 'scores best'}."
         for leaders, scores in led.items()
     ]
     return [*sentences, "A score measures the fit to all the columns, not how well a model classifies."]
-
-
-def _joined(parts: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))

@@ -24,6 +24,12 @@ def shown(model: str) -> str:
     return _NAMES.get(head, head) + colon + settings
 
 
+def in_prose(parts: Iterable[str]) -> str:
+    """a, b and c"""
+    *first, last = list(parts) or ["none"]
+    return f"{', '.join(first)} and {last}" if first else last
+
+
 def families(models: Collection[str]) -> tuple[list[Pair], list[Pair]]:
     """The models' pairs and the baseline's. They are corrected apart, so it changes no other p-value."""
     contenders = [model for model in models if model != BASELINE]

@@ -8,7 +8,7 @@ import pandas as pd
 from augbayes.evaluation.significance import LEVEL
 from augbayes.studies.ong.published import DATASETS, SCORE_NAMES
 from augbayes.studies.ong.scores import MATCH, MATCH_2011, MISPRINT, OTHER_ISS, UNEXPLAINED
-from augbayes.studies.verdicts import shown
+from augbayes.studies.verdicts import in_prose, shown
 
 NEAR = 0.01
 WITHIN_A_POINT, NOT_REPRODUCED = "within a point", "not reproduced"
@@ -71,10 +71,8 @@ def _arcs(datasets: pd.DataFrame) -> str:
         f"{row.published_arcs:.0f} for {_title(row.dataset)}"
         for row in stated[stated.arcs != stated.published_arcs].itertuples()
     ]
-    agreement = f"The paper's text says {_joined(differ)}." if differ else "The paper says the same."
-    return (
-        f"Hill climbing finds arcs on {len(found)} of the {len(datasets)} sets: {_joined(found)}. {agreement}"
-    )
+    agreement = f"The paper's text says {in_prose(differ)}." if differ else "The paper says the same."
+    return f"Hill climbing finds arcs on {len(found)} of the {len(datasets)} sets: {in_prose(found)}. {agreement}"
 
 
 def _accuracies(accuracy: pd.DataFrame) -> str:
@@ -107,12 +105,12 @@ def _scores(scores: pd.DataFrame) -> str:
         f"Of Table 3's {len(scores)} scores, {tally.get(MATCH, 0) + tally.get(MATCH_2011, 0)} match to the "
         f"last digit under the rules that bnlearn had in 2011 ({tally.get(MATCH, 0)} under today's)"
     )
-    text += f"; {_joined(rest)}." if rest else "."
+    text += f"; {in_prose(rest)}." if rest else "."
     against = {
         source: [f"{SCORE_NAMES[score]} on {_title(name)}" for name, score in _favouring_nb(scores, column)]
         for source, column in (("its own table", "published"), ("today's scores", "current"))
     }
-    exceptions = [f"{_joined(cells)} in {source}" for source, cells in against.items() if cells]
+    exceptions = [f"{in_prose(cells)} in {source}" for source, cells in against.items() if cells]
     if not exceptions:
         return f"{text} Its claim that every score favours the arcs holds."
     return f"{text} Its claim that every score favours the arcs fails for {', and for '.join(exceptions)}."
@@ -143,9 +141,4 @@ def _title(name: str) -> str:
 
 
 def _titles(names: Iterable[str]) -> str:
-    return _joined(map(_title, names))
-
-
-def _joined(parts: Iterable[str]) -> str:
-    *first, last = list(parts) or ["none"]
-    return f"{', '.join(first)} and {last}" if first else last
+    return in_prose(map(_title, names))

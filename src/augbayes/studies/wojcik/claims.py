@@ -8,6 +8,7 @@ import pandas as pd
 from augbayes.evaluation.metrics import describe
 from augbayes.evaluation.significance import LEVEL
 from augbayes.studies.resume import Tables
+from augbayes.studies.verdicts import in_prose
 from augbayes.studies.wojcik.experiments import DENSITIES, PUBLISHED, THESIS_METRICS
 from augbayes.studies.wojcik.tables import OUTCOMES, PREDICTORS, rank_correlation
 
@@ -73,14 +74,10 @@ def _winner(test: pd.Series, metric: str) -> int:
 def _in_words(winners: Mapping[str, int]) -> str:
     openings = {_TAN: "TAN is better in", _NB: "NB is better in", _NEITHER: "there is no clear difference in"}
     return "; ".join(
-        f"{opening} {_joined(labels)}"
+        f"{opening} {in_prose(labels)}"
         for side, opening in openings.items()
         if (labels := [describe(metric).label for metric, winner in winners.items() if winner == side])
     )
-
-
-def _joined(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, (", ".join(words[:-1]), words[-1])))
 
 
 def _slightly_ahead(tests: pd.DataFrame) -> _Finding:
@@ -168,7 +165,7 @@ def _understatement(summary: pd.DataFrame) -> Iterator[str]:
             [PUBLISHED[n, "tan"]["accuracy"] - PUBLISHED[n, "nb"]["accuracy"] for n in names]
         )
         yield (
-            f"Over {_joined([repr(name) for name in names])}, TAN's lead over NB in accuracy averages "
+            f"Over {in_prose([repr(name) for name in names])}, TAN's lead over NB in accuracy averages "
             f"{accuracy['tan'] - accuracy['nb']:.1f} points. The thesis reports {lead:.1f}, and a random "
             f"tree gives {accuracy['tan-random'] - accuracy['nb']:.1f}."
         )
