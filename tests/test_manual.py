@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from augbayes import load_dataset
+
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -19,6 +21,8 @@ def examples(page):
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
 def test_examples_run(page, run_cli, request, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    X, y = load_dataset("heart-c")
+    X.assign(diagnosis=y).to_csv("patients.csv", index=False)  # The reader's own file, in the README.
     names = {"__name__": "example"}
     for language, code in examples(page):
         if re.search(r"engine[ =\"]+bnlearn|augbayes doctor", code):
