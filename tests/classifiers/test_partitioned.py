@@ -167,7 +167,9 @@ def test_bins_come_from_a_bounded_sample_of_every_partition(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("model", "passes"), [(NaiveBayes(), 2), (TAN(), 2), (AODE(), 2), (KDB(), 3)], ids=repr
+    ("model", "passes"),
+    [(NaiveBayes(), 2), (TAN(), 2), (TAN(tree="random"), 2), (AODE(), 2), (KDB(), 3)],
+    ids=repr,
 )
 def test_few_passes(model, passes):
     reads = []

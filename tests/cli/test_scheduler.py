@@ -126,6 +126,12 @@ def test_an_error_on_a_worker_is_one_line(run_cli, cluster, tmp_path):
     assert "negative" in run.stderr
 
 
+def test_a_cluster_with_another_version_is_refused(run_cli, cluster, monkeypatch):
+    monkeypatch.setattr(connecting, "__version__", "0.0.0")
+    run = run_cli("compare", "iris", "--scheduler", cluster.scheduler_address)
+    assert run.stderr.startswith("Error: Install augbayes 0.0.0 on the scheduler")
+
+
 def test_no_scheduler(run_cli, monkeypatch):
     monkeypatch.setattr(connecting, "_CONNECT_SECONDS", 0.2)
     with socket.socket() as silent:

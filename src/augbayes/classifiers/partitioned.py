@@ -31,7 +31,11 @@ def fit_partitioned(model: Any, X: Any, y: Any, weights: Any, reading: Reading |
     with computing_on(Workers(model.n_jobs)):
         table = open_partitioned(X, y, weights, model.numeric, model.categorical, reading)
         model._origin = str(table.target), () if reading is None else reading.na
-        model._fit(Trainings(table)[0], table.named)
+        training = Trainings(table)[0]
+        if hasattr(model, "_queries"):  # All that it will ask, in one pass.
+            counts = training.counted(model._binning())[1]
+            counts.crosses(model._queries(len(counts.sizes)))
+        model._fit(training, table.named)
     return table
 
 
@@ -42,6 +46,7 @@ def check_counts_suffice(name: str, model: Any) -> None:
         )
     if model.engine != "native":
         raise AugbayesError("bnlearn needs its rows in memory. On partitions use the native engine.")
+    model._binning(), model._smoothing(), model._prior_smoothing()  # Bad settings should not cost a pass.
 
 
 class _Drawn(NamedTuple):

@@ -21,6 +21,7 @@ from augbayes.data.screening import reason_to_leave_out
 from augbayes.data.values import Kind, holds_numbers, read_values
 from augbayes.data.weights import checked_weights
 
+_BLOCK_ROWS = 100_000
 _SCREENED_ROWS = 20_000
 
 
@@ -113,14 +114,28 @@ def _kind(name: str, seen: Seen) -> Kind:
         return "numeric"
 
 
-def _blocks(file: Path, reading: Reading, names: tuple[str, ...]) -> Iterator[Cells]:
-    for cells in read_chunks(file, reading):
+def _blocks(file: Path, reading: Reading, names: tuple[str, ...], rows: int = _BLOCK_ROWS) -> Iterator[Cells]:
+    for cells in read_chunks(file, reading, rows):
         if odd := sorted(set(cells.frame) ^ set(names)):
             raise AugbayesError(
                 f"{file.name} and the first file differ in the columns {listed(odd)}. "
                 "A folder is read as one table, so give each file the same columns."
             )
         yield cells
+
+
+def folder_chunks(folder: str, reading: Reading, rows: int) -> Iterator[Cells]:
+    """The blocks of each file in turn, with the first file's order of columns."""
+    files = part_files(folder)
+    names = _names_in(files[0], reading)
+    for cells in (cells for file in files for cells in _blocks(file, reading, names, rows)):
+        stored = None if cells.stored is None else cells.stored[list(names)]
+        yield replace(cells, frame=cells.frame[list(names)], stored=stored)
+
+
+def _names_in(file: Path, reading: Reading) -> tuple[str, ...]:
+    with held_notices():
+        return tuple(next(read_chunks(file, reading)).frame)
 
 
 def file_source(
@@ -160,7 +175,7 @@ def file_source(
 
 
 def _first_blocks(files: list[Path], reading: Reading) -> list[Cells]:
-    names = tuple(next(read_chunks(files[0], reading)).frame)
+    names = _names_in(files[0], reading)
     head, wanted = [], _SCREENED_ROWS
     for cells in (cells for file in files for cells in _blocks(file, reading, names)):
         head.append(replace(cells, frame=cells.frame.iloc[:wanted]))
