@@ -47,12 +47,12 @@ class PooledNetworks:
 class AutoBayes(BayesClassifier):
     """An ensemble of Bayesian network classifiers that weighs its own factors.
 
-    Twelve random k-dependence networks, each with its own bins, are joined by two linear Gaussian
+    Fourteen random k-dependence networks, each with its own bins, are joined by two linear Gaussian
     networks over the numeric columns. Every factor's weight is fitted on held-out predictions. The
     log odds stay a sum with one term for each feature, which `explain` gives.
 
-    Whole sample weights count copies of a row. Other weights say how much each row matters, and are
-    scaled to average one.
+    A whole sample weight is the same as repeating the row. Other weights say how much each row matters,
+    and are scaled to average one.
 
     Parameters
     ----------

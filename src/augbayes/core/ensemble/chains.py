@@ -3,144 +3,184 @@
 A feature with d parents has a chain of d + 1 tables, or steps: given the class, given the class and
 its first parent, and so on. All of a member's steps lie in one array[cell, class]. Within a step the
 cells run over the child's bin and then the context, in which the latest parent varies slowest. So a
-step is copies of the shape of the one before, and every inner loop is contiguous.
+step is copies of the shape of the one before, and every inner loop is contiguous. After the last bin
+comes one more, for each context's total. Cell 0 scores nothing, and stands for an unknown child.
 
-Cell 0 holds zeros and stands for an unknown child.
+Indices are unsigned, since numba's check for negative ones keeps loops from being vectorised.
 """
 
 import numpy as np
+from numpy import float32, int32, uint32, uintp
 
-from augbayes.base.jit import kernel
+from augbayes.base.jit import inlined, kernel
 
 # The columns of a layout, which has a row for each step. PARENT is -1 in the first step of a chain.
 CHILD, PARENT, SIZE, CONTEXTS, START = range(5)
 
 
 @kernel
-def recode(coded: np.ndarray, offsets: np.ndarray, bin_of_cell: np.ndarray) -> np.ndarray:
-    """Fine cells to bins, both [column, row]."""
-    bins = np.empty(coded.shape, np.int16)
-    for column in range(len(coded)):
-        own = bin_of_cell[offsets[column] :]
-        for row in range(coded.shape[1]):
-            bins[column, row] = own[np.uint16(coded[column, row])]
-    return bins
+def lay_out(parents: np.ndarray, sizes: np.ndarray, parent_sizes: np.ndarray) -> np.ndarray:
+    """parents[feature] is padded with -1. A feature with one bin says nothing, and gets no chain."""
+    layout = np.empty((len(sizes) * (parents.shape[1] + 1), 5), np.int64)
+    steps, start = 0, 1
+    for child, size in enumerate(sizes):
+        contexts = 1
+        for depth in range(parents.shape[1] + 1 if size > 1 else 0):
+            parent = parents[child, depth - 1] if depth else -1
+            if depth and parent < 0:
+                break
+            contexts *= parent_sizes[parent] if depth else 1
+            for column, value in enumerate((child, parent, size, contexts, start)):
+                layout[steps, column] = value
+            steps, start = steps + 1, start + (size + 1) * contexts
+    return layout[:steps]
+
+
+def cell_count(layout: np.ndarray) -> int:
+    if not len(layout):
+        return 1
+    return int(layout[-1, START] + (layout[-1, SIZE] + 1) * layout[-1, CONTEXTS])
 
 
 @kernel
 def locate(layout: np.ndarray, child_bins: np.ndarray, parent_bins: np.ndarray) -> np.ndarray:
     """cells[step, row]. From an unknown parent on, a row stays in the last cell that it reached."""
     rows = child_bins.shape[1]
-    cells = np.empty((len(layout), rows), np.int32)
-    contexts = np.empty(rows, np.int32)
+    cells, contexts = np.empty((len(layout), rows), int32), np.empty(rows, int32)
     for step in range(len(layout)):
         child, found = child_bins[layout[step, CHILD]], cells[step]
-        start, width = np.int32(layout[step, START]), np.int32(layout[step, CONTEXTS])
+        start, width = int32(layout[step, START]), int32(layout[step, CONTEXTS])
         if layout[step, PARENT] < 0:
             for row in range(rows):
-                contexts[row] = 0 if child[row] >= 0 else -1
-                found[row] = start + child[row] if child[row] >= 0 else 0
+                contexts[row] = min(child[row], 0)
+                found[row] = int32(start + child[row]) & ~int32(child[row] >> 15)
             continue
         parent, before = parent_bins[layout[step, PARENT]], cells[step - 1]
-        stride = np.int32(layout[step - 1, CONTEXTS])
+        stride = int32(layout[step - 1, CONTEXTS])
         for row in range(rows):
-            known = (contexts[row] >= 0) & (parent[row] >= 0)
-            contexts[row] = contexts[row] + parent[row] * stride if known else -1
-        for row in range(rows):
-            reached = before[row]
-            found[row] = start + child[row] * width + contexts[row] if contexts[row] >= 0 else reached
+            # All ones if anything so far is unknown. Masks vectorise where branches do not.
+            lost = int32((contexts[row] | parent[row]) >> 31)
+            context = int32(contexts[row] + parent[row] * stride)
+            contexts[row] = context | lost
+            found[row] = (int32(start + child[row] * width + context) & ~lost) | (before[row] & lost)
     return cells
 
 
 @kernel
 def tally(
-    cells: np.ndarray, ends: np.ndarray, labels: np.ndarray, weights: np.ndarray, counts: np.ndarray
+    layout: np.ndarray,
+    ends: np.ndarray,
+    child_bins: np.ndarray,
+    parent_bins: np.ndarray,
+    labels: np.ndarray,
+    weights: np.ndarray,
+    counts: np.ndarray,
 ) -> None:
-    """Add rows to the last step of each chain."""
-    for step in ends:
+    """Add training rows, in which nothing is unknown, to the last step of each chain."""
+    flat, classes = counts.reshape(-1), counts.shape[1]
+    entries = np.empty(len(labels), uint32)
+    for end in ends:
+        child, start = child_bins[layout[end, CHILD]], uint32(layout[end, START] * classes)
+        stride = uint32(layout[end, CONTEXTS] * classes)
         for row in range(len(labels)):
-            counts[np.uint32(cells[step, row]), np.uint32(labels[row])] += weights[row]
+            entries[row] = start + uint32(child[row]) * stride + uint32(labels[row])
+        for step in range(end, 0, -1):
+            if layout[step, PARENT] < 0:
+                break
+            parent, stride = parent_bins[layout[step, PARENT]], uint32(layout[step - 1, CONTEXTS] * classes)
+            for row in range(len(labels)):
+                entries[row] += uint32(parent[row]) * stride
+        for row in range(len(labels)):
+            flat[entries[row]] += weights[row]
 
 
-@kernel
-def _add(target: np.ndarray, to: int, source: np.ndarray, at: int, length: int) -> None:
-    target, source = target[to : to + length], source[at : at + length]
-    for index in range(length):
-        target[index] += source[index]
+@inlined
+def _add(flat: np.ndarray, target: int, source: int, length: int) -> None:
+    for index in range(uintp(length)):
+        flat[uintp(target) + index] += flat[uintp(source) + index]
 
 
 @kernel
 def marginalise(layout: np.ndarray, counts: np.ndarray) -> None:
-    """Fill in the earlier steps of each chain, and each step's totals, which follow its last bin."""
+    """Fill in the earlier steps of each chain, and each step's totals."""
     flat, classes = counts.reshape(-1), counts.shape[1]
     for step in range(len(layout) - 1, -1, -1):
-        size, start, width = (
-            layout[step, SIZE],
-            layout[step, START] * classes,
-            layout[step, CONTEXTS] * classes,
-        )
-        for child in range(size):
-            _add(flat, start + size * width, flat, start + child * width, width)
+        start, width = layout[step, START] * classes, layout[step, CONTEXTS] * classes
+        for child in range(layout[step, SIZE]):
+            _add(flat, start + layout[step, SIZE] * width, start + child * width, width)
             if layout[step, PARENT] >= 0:
                 block = layout[step - 1, CONTEXTS] * classes
-                above = layout[step - 1, START] * classes + child * block
                 for at in range(start + child * width, start + (child + 1) * width, block):
-                    _add(flat, above, flat, at, block)
+                    _add(flat, layout[step - 1, START] * classes + child * block, at, block)
 
 
 @kernel
-def smooth(layout: np.ndarray, counts: np.ndarray, strength: float) -> tuple[np.ndarray, np.ndarray]:
-    """p = (n + strength * p with a parent fewer) / (total + strength), down to the child's own frequencies.
-
-    Returns p[cell, class], and those frequencies at the cells of first steps.
-    """
-    classes = counts.shape[1]
-    probabilities, frequencies = np.ones(counts.shape, np.float32), np.zeros(len(counts))
-    flat, smoothed = counts.reshape(-1), probabilities.reshape(-1)
+def smooth(layout: np.ndarray, counts: np.ndarray, strength: float) -> np.ndarray:
+    """p = (n + strength * p with a parent fewer) / (total + strength), down to the child's frequencies."""
+    classes, pull = counts.shape[1], float32(strength)
+    probabilities = np.ones(counts.shape, float32)
+    seen, smoothed = counts.reshape(-1), probabilities.reshape(-1)
     for step in range(len(layout)):
         size, start, width = layout[step, SIZE], layout[step, START], layout[step, CONTEXTS] * classes
-        totals = flat[start * classes + size * width :]
         if layout[step, PARENT] < 0:
-            total = totals[:classes].sum()
             for cell in range(start, start + size):
-                frequencies[cell] = (counts[cell].sum() + 0.5) / (total + 0.5 * size)
+                frequency = _frequency(counts, cell, start + size, size)
                 for label in range(classes):
-                    pulled = counts[cell, label] + strength * frequencies[cell]
-                    probabilities[cell, label] = pulled / (totals[label] + strength)
+                    total = counts[start + size, label]
+                    probabilities[cell, label] = (counts[cell, label] + pull * frequency) / (total + pull)
             continue
         block = layout[step - 1, CONTEXTS] * classes
         for child in range(size):
-            above = smoothed[layout[step - 1, START] * classes + child * block :]
-            for at in range(0, width, block):
-                first = start * classes + child * width + at
-                seen, out, of = flat[first:], smoothed[first:], totals[at:]
-                for index in range(block):
-                    out[index] = (seen[index] + strength * above[index]) / (of[index] + strength)
-    return probabilities, frequencies
+            above = uintp(layout[step - 1, START] * classes + child * block)
+            for at in range(start * classes, start * classes + width, block):
+                here, totals = uintp(at + child * width), uintp(at + size * width)
+                for index in range(uintp(block)):
+                    pulled = seen[here + index] + pull * smoothed[above + index]
+                    smoothed[here + index] = pulled / (seen[totals + index] + pull)
+    return probabilities
+
+
+@inlined
+def _frequency(counts: np.ndarray, cell: int, totals: int, size: int) -> float:
+    """A bin's share of all rows, whatever their class."""
+    seen, total = 0.5, 0.5 * size
+    for label in range(counts.shape[1]):
+        seen += counts[cell, label]
+        total += counts[totals, label]
+    return seen / total
 
 
 @kernel
 def left_out(
     layout: np.ndarray,
     counts: np.ndarray,
-    frequencies: np.ndarray,
     strength: float,
     cells: np.ndarray,
-    child_bins: np.ndarray,
     labels: np.ndarray,
     units: np.ndarray,
 ) -> np.ndarray:
-    """p[step, row] of training rows under their own class, with each row's unit taken out of the counts."""
-    probabilities = np.empty(cells.shape, np.float32)
+    """p[step, row] of training rows under their own class, with each row's unit taken out of its counts."""
+    rows, classes, pull = len(labels), uint32(counts.shape[1]), float32(strength)
+    flat, probabilities = counts.reshape(-1), np.empty(cells.shape, float32)
+    seen, totals = np.empty(rows, counts.dtype), np.empty(rows, counts.dtype)
+    latest, bins_to_totals = np.empty(rows, float32), np.empty(rows, uint32)
     for step in range(len(layout)):
-        child, size, width = child_bins[layout[step, CHILD]], layout[step, SIZE], layout[step, CONTEXTS]
-        first = layout[step, PARENT] < 0
-        for row in range(len(labels)):
-            cell, label = np.uint32(cells[step, row]), np.uint32(labels[row])
-            above = frequencies[cell] if first else probabilities[step - 1, row]
-            seen = max(counts[cell, label] - units[row], 0.0)
-            total = max(counts[np.uint32(cell + (size - child[row]) * width), label] - units[row], 0.0)
-            probabilities[step, row] = (seen + strength * above) / (total + strength)
+        size, start, found = layout[step, SIZE], layout[step, START], cells[step]
+        if layout[step, PARENT] < 0:
+            frequencies = np.empty(size, float32)
+            for child in range(size):
+                frequencies[child] = _frequency(counts, start + child, start + size, size)
+            for row in range(rows):
+                latest[row] = frequencies[uint32(found[row] - start)]
+                bins_to_totals[row] = start + size - found[row]
+        width = uint32(layout[step, CONTEXTS] * classes)
+        for row in range(rows):
+            entry = uint32(uint32(found[row]) * classes + uint32(labels[row]))
+            seen[row], totals[row] = flat[entry], flat[uint32(entry + bins_to_totals[row] * width)]
+        for row in range(rows):
+            pulled = max(seen[row] - units[row], float32(0)) + pull * latest[row]
+            latest[row] = pulled / (max(totals[row] - units[row], float32(0)) + pull)
+            probabilities[step, row] = latest[row]
     return probabilities
 
 
@@ -149,44 +189,36 @@ def step_gaps(
     layout: np.ndarray, logs: np.ndarray, cells: np.ndarray, own: np.ndarray, rivals: np.ndarray
 ) -> np.ndarray:
     """gaps[step, rival, row]: what each step adds to the log odds of a rival class against the row's own."""
-    gaps = np.empty((len(layout), len(rivals), cells.shape[1]), np.float32)
-    for step in range(len(layout) - 1, -1, -1):
+    gaps = np.empty((len(layout), len(rivals), cells.shape[1]), float32)
+    so_far = np.empty(rivals.shape, float32)
+    for step in range(len(layout)):
+        first = layout[step, PARENT] < 0
         for rival in range(len(rivals)):
-            out = gaps[step, rival]
-            for row in range(len(out)):
-                out[row] = logs[np.uint32(cells[step, row]), np.uint32(rivals[rival, row])] - own[step, row]
-            if step + 1 < len(layout) and layout[step + 1, PARENT] >= 0:
-                later = gaps[step + 1, rival]
-                for row in range(len(out)):
-                    later[row] -= out[row]
+            for row in range(cells.shape[1]):
+                gap = logs[uint32(cells[step, row]), uint32(rivals[rival, row])] - own[step, row]
+                gaps[step, rival, row] = gap if first else gap - so_far[rival, row]
+                so_far[rival, row] = gap
     return gaps
 
 
 @kernel
 def weigh_steps(layout: np.ndarray, logs: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """For each cell, the weighted sum of its chain's steps so far: all that a prediction looks up."""
-    classes = logs.shape[1]
-    scores = np.zeros(logs.shape, np.float32)
-    flat, summed = logs.reshape(-1), scores.reshape(-1)
+    classes, scores = logs.shape[1], np.zeros(logs.shape, float32)
+    log, summed = logs.reshape(-1), scores.reshape(-1)
     for step in range(len(layout)):
-        size, start, width = (
-            layout[step, SIZE],
-            layout[step, START] * classes,
-            layout[step, CONTEXTS] * classes,
-        )
-        weight = weights[step]
+        start, width, weight = layout[step, START] * classes, layout[step, CONTEXTS] * classes, weights[step]
         if layout[step, PARENT] < 0:
-            for index in range(start, start + size * width):
-                summed[index] = weight * flat[index]
+            for entry in range(start, start + layout[step, SIZE] * width):
+                summed[entry] = weight * log[entry]
             continue
         block = layout[step - 1, CONTEXTS] * classes
-        for child in range(size):
-            above = layout[step - 1, START] * classes + child * block
-            log_above, sum_above = flat[above:], summed[above:]
+        for child in range(layout[step, SIZE]):
+            above = uintp(layout[step - 1, START] * classes + child * block)
             for at in range(start + child * width, start + (child + 1) * width, block):
-                log, out = flat[at:], summed[at:]
-                for index in range(block):
-                    out[index] = sum_above[index] + weight * (log[index] - log_above[index])
+                for index in range(uintp(block)):
+                    change = log[uintp(at) + index] - log[above + index]
+                    summed[uintp(at) + index] = summed[above + index] + weight * change
     return scores
 
 
@@ -196,7 +228,7 @@ def look_up(table: np.ndarray, cells: np.ndarray, ends: np.ndarray) -> np.ndarra
     sums = np.zeros((cells.shape[1], table.shape[1]))
     for step in ends:
         for row in range(len(sums)):
-            cell = np.uint32(cells[step, row])
+            cell = uint32(cells[step, row])
             for label in range(table.shape[1]):
                 sums[row, label] += table[cell, label]
     return sums

@@ -8,8 +8,9 @@ import numpy as np
 
 from augbayes.core.ensemble import chains
 from augbayes.core.ensemble.cases import Cases, Draw
-from augbayes.core.ensemble.chains import CHILD, CONTEXTS, PARENT, SIZE, START
-from augbayes.core.ensemble.grid import Bins, Cells
+from augbayes.core.ensemble.chains import CHILD, PARENT
+from augbayes.core.ensemble.grid import Cells, recode
+from augbayes.core.ensemble.logs import log_in_place
 from augbayes.core.ensemble.recipe import Recipe
 from augbayes.core.ensemble.structure import Survey
 from augbayes.core.ensemble.weights import Precisions, fit_weights, strongest_rivals
@@ -17,12 +18,12 @@ from augbayes.core.graph import Arc
 
 _START_WEIGHT = 0.6
 _RIVALS = 3
-# Each member fits its weights on part of the rows, so that members err differently.
-_WEIGHING_SHARE = 0.6
 _MOST_BINS = 32
 # However few the rows, a table may have this many cells; all of a member's last steps, this many entries.
-_LEAST_CELLS = 256
+_LEAST_CELLS = 600
 _MEMBER_ENTRIES = 1 << 20
+# In a wide table each feature gets fewer parents, to keep a member near this many arcs.
+_MEMBER_ARCS = 256
 _BLOCK_CELLS = 1 << 18
 
 
@@ -38,21 +39,29 @@ class Shape:
     @cached_property
     def ends(self) -> np.ndarray:
         """The last step of each chain."""
-        return np.flatnonzero(np.diff(self.layout[:, CHILD], append=-1))
+        is_last = np.ones(len(self.layout), bool)
+        is_last[:-1] = self.layout[1:, PARENT] < 0
+        return is_last.nonzero()[0]
 
-    def bins(self, coded: np.ndarray) -> np.ndarray:
-        return chains.recode(coded, self.offsets, self.child_bins)
+    @property
+    def depths(self) -> np.ndarray:
+        """The number of parents in each step."""
+        children = self.layout[:, CHILD]
+        return np.arange(len(children)) - children.searchsorted(children)
 
-    def locate(self, coded: np.ndarray) -> np.ndarray:
-        as_parents = chains.recode(coded, self.offsets, self.parent_bins)
-        return chains.locate(self.layout, self.bins(coded), as_parents)
+    def bins(self, coded: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each feature as a child and as a parent."""
+        return recode(coded, rows, self.offsets, self.child_bins), recode(
+            coded, rows, self.offsets, self.parent_bins
+        )
 
-    def blocks(self, coded: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
-        """Runs of rows and their cells, few enough to stay in cache."""
-        size = max(_BLOCK_CELLS // (len(self.layout) + 1), 64)
-        for start in range(0, coded.shape[1], size):
-            rows = slice(start, start + size)
-            yield rows, self.locate(np.ascontiguousarray(coded[:, rows]))
+    def locate(self, coded: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        return chains.locate(self.layout, *self.bins(coded, rows))
+
+    def blocks(self, rows: int) -> Iterator[np.ndarray]:
+        """Runs of rows short enough for their cells to stay in cache."""
+        size = max(_BLOCK_CELLS // (len(self.layout) + 1), 256)
+        return (np.arange(start, min(start + size, rows)) for start in range(0, rows, size))
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,13 +73,14 @@ class DiscreteMember:
 
     def scores(self, coded: np.ndarray) -> np.ndarray:
         """[row, class]"""
-        sums = [chains.look_up(self.table, cells, self.shape.ends) for _, cells in self.shape.blocks(coded)]
-        return np.concatenate(sums)
+        shape = self.shape
+        blocks = (shape.locate(coded, rows) for rows in shape.blocks(coded.shape[1]))
+        return np.concatenate([chains.look_up(self.table, cells, shape.ends) for cells in blocks])
 
     def add_terms(self, coded: np.ndarray, share: float, terms: np.ndarray) -> None:
         """Add to terms[row, feature, class]."""
         ends = self.shape.ends
-        found = self.table[self.shape.locate(coded)[ends].T]
+        found = self.table[self.shape.locate(coded, np.arange(len(terms)))[ends].T]
         terms[:, self.shape.layout[ends, CHILD]] += share * found.astype(np.float64)
 
     def arcs(self) -> list[Arc]:
@@ -80,23 +90,15 @@ class DiscreteMember:
 def draw_shape(
     cases: Cases, cells: Cells, survey: Survey, recipe: Recipe, generator: np.random.Generator
 ) -> Shape:
-    as_child = cells.random_bins(np.clip(np.cbrt(cases.total), 4, _MOST_BINS), recipe.mdl_chance, generator)
+    bins = min(max(cases.total ** (1 / 3), 4), _MOST_BINS)
+    as_child = cells.random_bins(bins, recipe.mdl_chance, generator)
     as_parent = cells.random_bins(recipe.parent_bins, recipe.mdl_chance, generator)
     entries = max(recipe.entries_per_row * cases.total, _LEAST_CELLS * cases.n_classes)
     most_cells = int(min(entries, _MEMBER_ENTRIES / len(survey.linked)) / cases.n_classes)
-    steps = survey.draw_steps(as_child.sizes, as_parent.sizes, recipe.parents, most_cells, generator)
-    return lay_out(cells.offsets, as_child, as_parent, steps)
-
-
-def lay_out(offsets: np.ndarray, as_child: Bins, as_parent: Bins, steps: np.ndarray) -> Shape:
-    """`steps` has rows of (child, parent), as a layout begins."""
-    rows, contexts, start = [], 1, 1
-    sizes, parent_sizes = as_child.sizes.tolist(), as_parent.sizes.tolist()
-    for child, parent in steps.tolist():
-        contexts = 1 if parent < 0 else contexts * parent_sizes[parent]
-        rows.append((child, parent, sizes[child], contexts, start))
-        start += (sizes[child] + 1) * contexts
-    return Shape(offsets, as_child.of_cell, as_parent.of_cell, np.array(rows, np.int64).reshape(-1, 5))
+    most_parents = min(recipe.parents, max(_MEMBER_ARCS // len(survey.linked), 2))
+    parents = survey.draw_parents(as_child.sizes, as_parent.sizes, most_parents, most_cells, generator)
+    layout = chains.lay_out(parents, as_child.sizes, as_parent.sizes)
+    return Shape(cells.offsets, as_child.of_cell, as_parent.of_cell, layout)
 
 
 class Estimates:
@@ -105,34 +107,30 @@ class Estimates:
     def __init__(self, shape: Shape, cases: Cases, coded: np.ndarray, strength: float) -> None:
         self._shape, self._cases, self._coded, self._strength = shape, cases, coded, strength
         layout = shape.layout
-        size = (layout[:, START] + (layout[:, SIZE] + 1) * layout[:, CONTEXTS]).max(initial=1)
-        self._counts = np.zeros((size, cases.n_classes))
-        for rows, cells in shape.blocks(coded):
-            chains.tally(cells, shape.ends, cases.labels[rows], cases.weights[rows], self._counts)
+        # float32 counts one by one up to 2 ** 24.
+        precision = np.float32 if cases.total < 2**24 else np.float64
+        self._counts = np.zeros((chains.cell_count(layout), cases.n_classes), precision)
+        for rows in shape.blocks(len(cases.labels)):
+            run = slice(rows[0], rows[-1] + 1)
+            chains.tally(
+                layout,
+                shape.ends,
+                *shape.bins(coded, rows),
+                cases.labels[run],
+                cases.weights[run],
+                self._counts,
+            )
         chains.marginalise(layout, self._counts)
-        probabilities, self._frequencies = chains.smooth(layout, self._counts, strength)
-        self.logs = _log_in_place(probabilities)
+        self.logs = log_in_place(chains.smooth(layout, self._counts, strength))
 
-    def left_out(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def left_out(self, draw: Draw) -> tuple[np.ndarray, np.ndarray]:
         """cells[step, row], and the log probability there under the row's own class."""
-        coded = self._coded.take(rows, axis=1)
-        cells = self._shape.locate(coded)
-        own = chains.left_out(
-            self._shape.layout,
-            self._counts,
-            self._frequencies,
-            self._strength,
-            cells,
-            self._shape.bins(coded),
-            self._cases.labels[rows],
-            self._cases.units[rows],
+        cells, units = (
+            self._shape.locate(self._coded, draw.rows),
+            self._cases.units[draw.rows].astype(np.float32),
         )
-        return cells, _log_in_place(own)
-
-
-def _log_in_place(probabilities: np.ndarray) -> np.ndarray:
-    # Huge weights can take a probability below the smallest float32.
-    return np.log(np.maximum(probabilities, np.float32(1e-36), out=probabilities), out=probabilities)
+        own = chains.left_out(self._shape.layout, self._counts, self._strength, cells, draw.labels, units)
+        return cells, log_in_place(own)
 
 
 def learn_discrete(
@@ -140,34 +138,35 @@ def learn_discrete(
     cases: Cases,
     coded: np.ndarray,
     log_prior: np.ndarray,
+    draw: Draw,
     pooling: Draw,
     recipe: Recipe,
-    generator: np.random.Generator,
 ) -> tuple[DiscreteMember, np.ndarray]:
-    """The member, and its leave-one-out scores[row, class] of the pooling rows."""
+    """The member with weights fitted on `draw`, and its leave-one-out scores[row, class] of `pooling`."""
     layout, estimates = shape.layout, Estimates(shape, cases, coded, recipe.back_off)
-    first = layout[:, PARENT] < 0
-    depths = np.arange(len(layout)) - np.flatnonzero(first)[np.cumsum(first) - 1]
-
-    draw = cases.draw(min(recipe.weighing_rows, _WEIGHING_SHARE * cases.total), generator)
-    cells, own = estimates.left_out(draw.rows)
-    unweighted = _START_WEIGHT * chains.look_up(estimates.logs, cells, shape.ends) + log_prior
-    rivals = strongest_rivals(unweighted, draw.labels, _RIVALS)
+    cells, own = estimates.left_out(draw)
+    rivals = strongest_rivals(
+        lambda: _START_WEIGHT * chains.look_up(estimates.logs, cells, shape.ends),
+        log_prior,
+        draw.labels,
+        _RIVALS,
+    )
     weights = fit_weights(
         chains.step_gaps(layout, estimates.logs, cells, own, rivals),
         rivals,
         draw,
         log_prior,
         np.full(len(layout), _START_WEIGHT),
-        depths,
+        shape.depths,
         Precisions(shared=1.0, group=4.0, own=recipe.shrinkage),
         recipe.weighing_steps,
     )
     member = DiscreteMember(shape, chains.weigh_steps(layout, estimates.logs, weights))
 
-    cells, own = estimates.left_out(pooling.rows)
+    cells, own = estimates.left_out(pooling)
     scores = chains.look_up(member.table, cells, shape.ends)
     # A step's log probability counts with its own weight, and against the next step's.
-    net = weights - np.append(np.where(first, 0, weights)[1:], np.float32(0))
+    net = weights.copy()
+    net[:-1] -= weights[1:] * (layout[1:, PARENT] >= 0)
     scores[np.arange(len(scores)), pooling.labels] = np.einsum("s,sr->r", net, own)
     return member, scores

@@ -5,12 +5,14 @@ with a full covariance. They see the slanted boundaries that bins can only follo
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations
 
 import numpy as np
 
 from augbayes.base.jit import kernel
 from augbayes.core.ensemble.cases import Cases, Draw
+from augbayes.core.ensemble.logs import log_in_place
 from augbayes.core.ensemble.recipe import Recipe
 from augbayes.core.ensemble.weights import Precisions, fit_weights, gaps_to, strongest_rivals
 from augbayes.core.graph import Arc
@@ -74,8 +76,8 @@ class GaussianMember:
 def log_factors(values: np.ndarray, means: np.ndarray, roots: np.ndarray) -> np.ndarray:
     """[feature, row, class]: each feature's log density given those before it, but for a constant."""
     variances, spreads = _residuals(values, means, roots)
-    logs = np.log(variances, out=variances)
-    logs += np.float32(_DEGREES + 1) * np.log(spreads, out=spreads)
+    logs = log_in_place(variances)
+    logs += np.float32(_DEGREES + 1) * log_in_place(spreads)
     return (np.float32(-0.5) * logs).transpose(1, 2, 0)
 
 
@@ -150,7 +152,7 @@ def learn_gaussians(
         for fold, rows in enumerate(folds):
             terms[:, rows] = log_factors(values.take(rows, axis=1), means[fold], roots[fold])
         member = GaussianMember(scaling, means[-1], roots[-1], np.full(len(terms), _START_WEIGHT))
-        rivals = strongest_rivals(terms.sum(axis=0) + log_prior, pooling.labels, _RIVALS)
+        rivals = strongest_rivals(partial(terms.sum, axis=0), log_prior, pooling.labels, _RIVALS)
         weights = fit_weights(
             gaps_to(terms, pooling.labels, rivals),
             rivals,

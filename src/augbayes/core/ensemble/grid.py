@@ -1,18 +1,16 @@
 """Code every column once, finely. A member's bins are runs of these fine cells, so they cost no sorting."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from augbayes.base.jit import kernel
 from augbayes.core.ensemble.cases import Cases
 from augbayes.data.binning import mdl_cuts
 from augbayes.data.columns import Features
 
 _FINE_CELLS = 512
-# The position of a cell that is a bin of its own, or that holds no finite number, along its column.
-_NOWHERE = -1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,25 +62,47 @@ class Cells:
     always_starts: np.ndarray
     mdl_starts: np.ndarray
 
-    @cached_property
-    def _lengths(self) -> np.ndarray:
-        return np.diff(self.offsets)
-
     def random_bins(self, most: float, mdl_chance: float, generator: np.random.Generator) -> Bins:
         """For each numeric column, MDL bins or from 2 to `most` even bins at a random offset."""
-        count, shift, choice = generator.random((3, len(self._lengths)))
+        count, shift, choice = generator.random((3, len(self.offsets) - 1))
         return self.bins(2 + count * (most - 2), shift, choice < mdl_chance)
 
     def bins(self, counts: np.ndarray, shifts: np.ndarray, use_mdl: np.ndarray) -> Bins:
-        lengths = self._lengths
-        even = np.floor(self.positions * counts.repeat(lengths) + shifts.repeat(lengths))
-        starts = np.zeros(len(even), bool)
-        starts[1:] = (even[1:] != even[:-1]) & (self.positions[1:] != _NOWHERE)
-        starts = np.where(use_mdl.repeat(lengths), self.mdl_starts, starts) | self.always_starts
-        running = np.cumsum(starts)
-        before = running[self.offsets[:-1]]
-        of_cell = running - before.repeat(lengths) - 1
-        return Bins(of_cell.astype(np.int16), running[self.offsets[1:] - 1] - before)
+        cells = self.offsets, self.positions, self.always_starts, self.mdl_starts
+        return Bins(*_number_bins(*cells, counts, shifts, use_mdl))
+
+
+@kernel
+def _number_bins(
+    offsets: np.ndarray,
+    positions: np.ndarray,
+    always_starts: np.ndarray,
+    mdl_starts: np.ndarray,
+    counts: np.ndarray,
+    shifts: np.ndarray,
+    use_mdl: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    of_cell, sizes = np.empty(len(positions), np.int16), np.zeros(len(counts), np.int64)
+    for column in range(len(counts)):
+        size, previous = 0, 0
+        of_cell[offsets[column]] = -1
+        for cell in range(offsets[column] + 1, offsets[column + 1]):
+            even = int(positions[cell] * counts[column] + shifts[column])
+            size += always_starts[cell] | (mdl_starts[cell] if use_mdl[column] else even != previous)
+            of_cell[cell], previous = size - 1, even
+        sizes[column] = size
+    return of_cell, sizes
+
+
+@kernel
+def recode(coded: np.ndarray, rows: np.ndarray, offsets: np.ndarray, bin_of_cell: np.ndarray) -> np.ndarray:
+    """bins[column, row] of the chosen rows of coded[column, row]."""
+    bins = np.empty((len(coded), len(rows)), np.int16)
+    for column in range(len(coded)):
+        own, cells = bin_of_cell[offsets[column] :], coded[column]
+        for index in range(len(rows)):
+            bins[column, index] = own[np.uint16(cells[np.uintp(rows[index])])]
+    return bins
 
 
 def learn_grid(cases: Cases) -> tuple[Grid, Cells]:
@@ -110,7 +130,7 @@ def learn_grid(cases: Cases) -> tuple[Grid, Cells]:
 
 
 def _separate_cells(count: int) -> _Column:
-    return _Column(np.full(count + 1, _NOWHERE), np.arange(count + 1) > 0, np.zeros(count + 1, bool))
+    return _Column(np.zeros(count + 1), np.arange(count + 1) > 0, np.zeros(count + 1, bool))
 
 
 def _numeric_cells(

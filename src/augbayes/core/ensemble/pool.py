@@ -1,6 +1,7 @@
 """Learn the members, and pool their log factors into one additive score for each class."""
 
 from dataclasses import dataclass
+from itertools import permutations
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from augbayes.data.columns import Features
 
 _SURVEY_ROWS = 4000
 _RIVALS = 5
-_GAUSSIAN_SHARE = 0.1
+_GAUSSIAN_SHARE = 0.2
 # The log prior of a class with no training rows: finite, and beyond the reach of any evidence.
 _ABSENT = -10_000.0
 
@@ -59,17 +60,29 @@ class Pool:
 
 def learn_pool(cases: Cases, recipe: Recipe, generator: np.random.Generator, jobs: int | None) -> Pool:
     grid, cells = learn_grid(cases)
-    check_cells(int(cells.always_starts.sum()) * cases.n_classes * recipe.members, "The tables of AutoBayes")
+    check_cells(
+        int(cells.always_starts.sum()) * cases.n_classes * 2 * recipe.pairs, "The tables of AutoBayes"
+    )
     coded = grid.cells(cases.features)
     surveyed = survey(cells, coded, cases.draw(_SURVEY_ROWS, generator), cases.n_classes)
     log_prior = np.where(cases.class_weights > 0, np.log((cases.class_weights + 0.5) / cases.total), _ABSENT)
     pooling = cases.draw(recipe.pooling_rows, generator)
 
-    def learn_member(own: np.random.Generator) -> tuple[DiscreteMember, np.ndarray]:
-        shape = draw_shape(cases, cells, surveyed, recipe, own)
-        return learn_discrete(shape, cases, coded, log_prior, pooling, recipe, own)
+    def learn_pair(own: np.random.Generator) -> tuple[list[DiscreteMember], np.ndarray]:
+        """Each of two members scores the half of the pooling rows that the other one was weighed on."""
+        members, held_out = [], np.empty((len(pooling.rows), cases.n_classes))
+        for weighed, scored in permutations(pooling.halves(own)):
+            # Among many rows, a fresh draw seldom meets the pooling rows, and it brings more to learn from.
+            plenty = cases.total > 1.5 * len(pooling.rows)
+            draw = cases.draw(recipe.weighing_rows, own) if plenty else pooling.take(weighed)
+            shape = draw_shape(cases, cells, surveyed, recipe, own)
+            member, held_out[scored] = learn_discrete(
+                shape, cases, coded, log_prior, draw, pooling.take(scored), recipe
+            )
+            members.append(member)
+        return members, held_out
 
-    discrete = on_threads(learn_member, generator.spawn(recipe.members), jobs)
+    discrete = on_threads(learn_pair, generator.spawn(recipe.pairs), jobs)
     gaussian = (
         learn_gaussians(cases, surveyed.relevance, log_prior, pooling, recipe, generator)
         if recipe.gaussians
@@ -79,7 +92,9 @@ def learn_pool(cases: Cases, recipe: Recipe, generator: np.random.Generator, job
     held_out = np.array([scores for _, scores in (*discrete, *gaussian)])
     start = np.array([1 / len(discrete)] * len(discrete) + [_GAUSSIAN_SHARE] * len(gaussian))
     start /= start.sum()
-    rivals = strongest_rivals(np.einsum("m,mrc->rc", start, held_out) + log_prior, pooling.labels, _RIVALS)
+    rivals = strongest_rivals(
+        lambda: np.einsum("m,mrc->rc", start, held_out), log_prior, pooling.labels, _RIVALS
+    )
     shares = fit_weights(
         gaps_to(held_out, pooling.labels, rivals),
         rivals,
@@ -94,6 +109,8 @@ def learn_pool(cases: Cases, recipe: Recipe, generator: np.random.Generator, job
     return Pool(
         grid,
         log_prior,
-        tuple((share, member) for share, (member, _) in zip(shares, discrete, strict=False)),
+        tuple(
+            (share / 2, member) for share, (pair, _) in zip(shares, discrete, strict=False) for member in pair
+        ),
         tuple((share, member) for share, (member, _) in zip(shares[len(discrete) :], gaussian, strict=True)),
     )

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Recipe:
-    # Discrete networks, and the most feature parents that each gives a feature.
-    members: int = 12
+    # Pairs of discrete networks, and the most feature parents that each gives a feature.
+    pairs: int = 7
     parents: int = 5
     # How many rows a table's estimate with one parent fewer is worth.
     back_off: float = 3.0
     # A table's entries, for each training row.
-    entries_per_row: float = 4.0
+    entries_per_row: float = 8.0
     # The chance that a numeric column gets MDL bins in a member, and not random ones.
     mdl_chance: float = 0.2
     # The most random bins that a numeric column has as a parent.

@@ -7,7 +7,7 @@ import numpy as np
 from augbayes.base.jit import kernel
 from augbayes.core.counts import count
 from augbayes.core.ensemble.cases import Draw
-from augbayes.core.ensemble.grid import Cells
+from augbayes.core.ensemble.grid import Cells, recode
 from augbayes.core.information import class_information, conditional_information
 from augbayes.data.sample import Sample
 
@@ -34,7 +34,7 @@ class Survey:
     linked: np.ndarray
     affinity: np.ndarray
 
-    def draw_steps(
+    def draw_parents(
         self,
         sizes: np.ndarray,
         parent_sizes: np.ndarray,
@@ -42,23 +42,19 @@ class Survey:
         most_cells: int,
         generator: np.random.Generator,
     ) -> np.ndarray:
-        """Rows of (child, parent): for each feature a parent of -1, then its parents in the order taken."""
+        """parents[feature] in the order taken, padded with -1."""
         # The largest of log weights plus Gumbel noise is a draw in proportion to the weights.
         earliness = _ORDER_POWER * self.relevance[self.linked] + generator.gumbel(size=len(self.linked))
         wishes = self.affinity + _PARENT_NOISE * generator.gumbel(size=self.affinity.shape)
-        wishes[earliness[:, None] >= earliness] = -np.inf
-        ranked = np.argsort(-wishes, axis=1)
-        parents = np.full((len(sizes), most_parents + 1), -1)
-        _take_parents(self.linked, ranked, wishes, sizes, parent_sizes, most_cells, parents)
-        used = parents >= 0
-        used[:, 0] = sizes > 1
-        return np.column_stack([np.nonzero(used)[0], parents[used]])
+        parents = np.full((len(sizes), most_parents), -1)
+        _take_parents(self.linked, earliness, wishes, sizes, parent_sizes, most_cells, parents)
+        return parents
 
 
 def survey(cells: Cells, coded: np.ndarray, draw: Draw, n_classes: int) -> Survey:
     columns = len(coded)
     bins = cells.bins(np.full(columns, _SURVEY_BINS), np.zeros(columns), np.zeros(columns, bool))
-    codes = bins.of_cell[coded[:, draw.rows] + cells.offsets[:-1, None]]
+    codes = recode(coded, draw.rows, cells.offsets, bins.of_cell)
     for column in np.flatnonzero(bins.sizes > _SURVEY_LEVELS):
         commonest = np.argsort(-np.bincount(codes[column], draw.weights), kind="stable")
         codes[column] = np.minimum(np.argsort(commonest), _SURVEY_LEVELS - 1)[codes[column]]
@@ -78,21 +74,23 @@ def survey(cells: Cells, coded: np.ndarray, draw: Draw, n_classes: int) -> Surve
 @kernel
 def _take_parents(
     linked: np.ndarray,
-    ranked: np.ndarray,
+    earliness: np.ndarray,
     wishes: np.ndarray,
     sizes: np.ndarray,
     parent_sizes: np.ndarray,
     most_cells: int,
     parents: np.ndarray,
 ) -> None:
-    """Give each linked feature its most wanted parents that keep its table within `most_cells`."""
+    """Give each linked feature the earlier ones that it wants most and that keep its table small enough."""
     for index, child in enumerate(linked):
-        cells, depth = sizes[child], 1
-        for candidate in ranked[index]:
-            if sizes[child] == 1 or depth == parents.shape[1] or wishes[index, candidate] == -np.inf:
+        cells = sizes[child]
+        for depth in range(parents.shape[1] if cells > 1 else 0):
+            best, strongest = -1, -np.inf
+            for other, parent in enumerate(linked):
+                fits = cells < cells * parent_sizes[parent] <= most_cells
+                if wishes[index, other] > strongest and earliness[other] > earliness[index] and fits:
+                    best, strongest = other, wishes[index, other]
+            if best < 0:
                 break
-            size = parent_sizes[linked[candidate]]
-            if size > 1 and cells * size <= most_cells:
-                parents[child, depth] = linked[candidate]
-                cells *= size
-                depth += 1
+            parents[child, depth], wishes[index, best] = linked[best], -np.inf
+            cells *= parent_sizes[linked[best]]

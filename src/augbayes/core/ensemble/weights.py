@@ -5,11 +5,12 @@ three parts shrink the weights toward each other. A negative weight could exploi
 which a row's own class always looks a little worse than it is.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from augbayes.base.jit import summing_kernel
+from augbayes.base.jit import inlined, summing_kernel
 from augbayes.core.ensemble.cases import Draw
 
 _TOLERANCE = 1e-3
@@ -21,12 +22,17 @@ class Precisions(NamedTuple):
     own: float
 
 
-def strongest_rivals(scores: np.ndarray, labels: np.ndarray, most: int) -> np.ndarray:
-    """rivals[rank, row]: the wrong classes that score highest, which carry nearly all of the loss."""
-    rows, classes = scores.shape
+def strongest_rivals(
+    evidence: Callable[[], np.ndarray], log_prior: np.ndarray, labels: np.ndarray, most: int
+) -> np.ndarray:
+    """rivals[rank, row]: the wrong classes that score highest, which carry nearly all of the loss.
+
+    evidence()[row, class] is asked for only if there are more than `most`.
+    """
+    rows, classes = len(labels), len(log_prior)
     if classes <= most + 1:
         return (labels + np.arange(1, classes)[:, None]) % classes
-    scores = scores.copy()
+    scores = evidence() + log_prior
     rivals = [labels]
     for _ in range(most):
         scores[np.arange(rows), rivals[-1]] = -np.inf
@@ -53,9 +59,11 @@ def fit_weights(
     """gaps[factor, rival, row] is what a factor adds to the log odds of a rival against the true class."""
     weights = start.astype(np.float32)
     if gaps.size and steps:
-        group_count = groups.max() + 1
-        parts = np.array([np.zeros_like(groups), 1 + groups, 1 + group_count + np.arange(len(groups))])
-        penalties = np.repeat(precisions, [1, group_count, len(groups)])
+        first_own = groups.max() + 2
+        parts = np.zeros((3, len(groups)), np.intp)
+        parts[1], parts[2] = 1 + groups, np.arange(first_own, first_own + len(groups))
+        penalties = np.full(first_own + len(groups), precisions.own)
+        penalties[0], penalties[1:first_own] = precisions.shared, precisions.group
         prior_gaps = (log_prior[rivals] - log_prior[draw.labels]).astype(np.float32)
         _minimise((gaps, prior_gaps, draw.weights, weights.copy(), parts, penalties), steps, weights)
     return weights
@@ -69,7 +77,7 @@ def _dot(a: np.ndarray, b: np.ndarray) -> float:
     return total
 
 
-@summing_kernel
+@inlined
 def _add_scaled(target: np.ndarray, scale: float, source: np.ndarray) -> None:
     for index in range(len(target)):
         target[index] += scale * source[index]
@@ -80,11 +88,11 @@ def _loss(problem: tuple, point: np.ndarray, gradient: np.ndarray, weights: np.n
     """The penalised log loss at `point`. Also fills in its gradient, and the weights there."""
     gaps, prior_gaps, row_weights, start, parts, penalties = problem
     odds = prior_gaps.copy()
-    flat = odds.reshape(-1)
+    flat, gaps = odds.reshape(-1), gaps.reshape(len(gaps), -1)
     for factor in range(len(gaps)):
         exponent = point[parts[0, factor]] + point[parts[1, factor]] + point[parts[2, factor]]
         weights[factor] = start[factor] * np.exp(exponent)
-        _add_scaled(flat, weights[factor], gaps[factor].reshape(-1))
+        _add_scaled(flat, weights[factor], gaps[factor])
     loss = 0.0
     for row in range(odds.shape[1]):
         top = np.float32(0)
@@ -103,7 +111,7 @@ def _loss(problem: tuple, point: np.ndarray, gradient: np.ndarray, weights: np.n
         gradient[index] = penalties[index] * point[index]
         loss += gradient[index] * point[index] / 2
     for factor in range(len(gaps)):
-        slope = weights[factor] * _dot(flat, gaps[factor].reshape(-1))
+        slope = weights[factor] * _dot(flat, gaps[factor])
         for part in range(3):
             gradient[parts[part, factor]] += slope
     return loss
