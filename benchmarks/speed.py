@@ -58,7 +58,7 @@ def against_bnlearn(name: str, data: Data) -> Iterator[Entry]:
 def others() -> Iterator[Entry]:
     medium = sampled("alarm", 10**5)
     yield Entry("NB fit", "CategoricalNB", races.nb_scikit_learn, "Alarm", sampled("alarm", 10**6))
-    yield Entry("TAN fit", "pyAgrum", races.tan_pyagrum, "Alarm", medium)
+    yield Entry("NB fit", "pyAgrum", races.nb_pyagrum, "Alarm", medium)
     yield Entry("TAN fit", "pgmpy", races.tan_pgmpy, "Alarm", medium)
     yield Entry("Hill climbing", "pyAgrum", races.hill_climbing_pyagrum, "Alarm", medium)
     yield Entry("Hill climbing", "pgmpy", races.hill_climbing_pgmpy, "Alarm", medium)

@@ -63,7 +63,7 @@ class BayesClassifier(ClassifierMixin, BaseEstimator):
         """Take on a fitted state. If `named`, later frames are matched by their column names."""
         self._fitted, self._columns = fitted, columns
         self.classes_, self.n_features_in_ = classes, len(columns)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if named:
             self.feature_names_in_ = np.array([column.name for column in columns], dtype=object)
         return self

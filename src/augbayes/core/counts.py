@@ -91,12 +91,12 @@ class Counts(ABC):
         wanted = [query for query, answer in zip(queries, answers, strict=True) if answer is None]
         if not wanted:
             return answers
-        counted = dict.fromkeys(wanted)
+        counted: dict[Query, Any] = dict.fromkeys(wanted)
         check_cells(sum(map(prod, map(self.shape, counted))), "The count tables")
         for query, counts in zip(counted, self._count(list(counted)), strict=True):
             self._crosses.setdefault(query.given, []).append((query, counts))
             counted[query] = counts
-        return list(map(counted.get, queries, answers))
+        return [counted.get(query, answer) for query, answer in zip(queries, answers, strict=True)]
 
     def cross(self, query: Query) -> np.ndarray:
         answer = self.known(query)

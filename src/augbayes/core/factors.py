@@ -106,7 +106,8 @@ def _strides(scope: Scope, sizes: Scope) -> list[tuple[int, int]]:
 
 def _flatten(factors: Sequence[_Dense | SparseTable], sizes: Scope) -> Factors:
     pending = list(factors)
-    layout, scopes = [], []
+    layout = []
+    scopes: list[tuple[int, int]] = []
     keys, logs = [np.empty(0, np.int64)], []
     cells = key_count = 0
     for factor in pending:  # Grows while it is read: fallbacks follow the factors that were asked for.

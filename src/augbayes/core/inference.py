@@ -27,6 +27,11 @@ class Inference:
         self._merged = target_factors(network, target)
 
     @cached_property
+    def _blanket(self) -> np.ndarray:
+        """The variables that share a table with the target. If they are observed, the rest do not matter."""
+        return np.unique(self._merged[0].scopes[:, 0])
+
+    @cached_property
     def _families(self) -> Factors:
         return family_factors(self._network)
 
@@ -37,8 +42,7 @@ class Inference:
     def posterior(self, columns: Sequence[np.ndarray], jobs: int | None = None) -> np.ndarray:
         def log_scores(matrix: np.ndarray) -> np.ndarray:
             scores = sum_factors(*self._merged, matrix, self._target, self._classes)
-            if matrix.min() < 0:
-                incomplete = matrix.min(axis=0) < 0
+            if matrix.min() < 0 and (incomplete := (matrix[self._blanket] < 0).any(axis=0)).any():
                 scores[:, incomplete] = self._log_evidence(matrix.T[incomplete]).T
             return scores
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from augbayes.data.spellings import respelled_codes
 # Whole numbers with at most this many distinct values are taken as codes for levels.
 FEW_VALUES = 10
 
-Array = np.ndarray | pd.api.extensions.ExtensionArray | pd.Series
+Array: TypeAlias = np.ndarray | pd.api.extensions.ExtensionArray | pd.Series
 
 
 @dataclass(frozen=True)

@@ -88,7 +88,7 @@ class _FoldRun:
                 "All the weight lies in one fold, which leaves nothing to train on. Check the weights."
             )
         self._splits = splits
-        self._models = {
+        self._models: dict[str, Any] = {
             name: model if isinstance(model, BayesClassifier) else Rival(name, model, frame, seed)
             for name, model in models.items()
         }
@@ -109,13 +109,12 @@ class _FoldRun:
         outcomes = {}
         for name, model in self._models.items():
             began = time.perf_counter()
-            if isinstance(model, Rival):
-                predict = partial(
-                    model.fit(np.flatnonzero(fold_of != fold), self.truth, self.classes, self.weights), test
-                )
-            else:
+            if isinstance(model, BayesClassifier):
                 training = folds[_types(model)]
                 predict = partial(model._learn(training).probabilities, training.held_out, model.n_jobs)
+            else:
+                train = np.flatnonzero(fold_of != fold)
+                predict = partial(model.fit(train, self.truth, self.classes, self.weights), test)
             fitted = time.perf_counter()
             outcomes[name] = _Outcome(predict(), fitted - began, time.perf_counter() - fitted)
         return test, outcomes

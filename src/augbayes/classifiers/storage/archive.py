@@ -4,7 +4,6 @@ import hashlib
 import json
 import zlib
 from collections.abc import Iterable, Sequence
-from importlib import metadata
 from math import prod
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ import numpy as np
 
 from augbayes.base.errors import AugbayesError
 from augbayes.base.files import replacing
+from augbayes.base.version import __version__
 from augbayes.classifiers.storage.values import Damage, require
 
 FORMAT, VERSION = "augbayes-model", 1
@@ -28,7 +28,7 @@ def write_archive(path: Path, manifest: dict[str, Any], arrays: Sequence[np.ndar
     """The same model always gives the same bytes."""
     listed = [{"type": array.dtype.name, "shape": array.shape} for array in arrays]
     assert all(entry["type"] in _ARRAY_TYPES for entry in listed)
-    heading = {"format": FORMAT, "version": VERSION, "written_by": f"augbayes {metadata.version('augbayes')}"}
+    heading = {"format": FORMAT, "version": VERSION, "written_by": f"augbayes {__version__}"}
     text = json.dumps(heading | manifest | {"arrays": listed}, allow_nan=False)
     cells = (np.ascontiguousarray(array, array.dtype.newbyteorder("<")).ravel().data for array in arrays)
     with replacing(path) as scratch, ZipFile(scratch, "w", ZIP_DEFLATED, compresslevel=1) as archive:

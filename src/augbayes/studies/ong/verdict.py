@@ -72,7 +72,8 @@ def _arcs(datasets: pd.DataFrame) -> str:
         for row in stated[stated.arcs != stated.published_arcs].itertuples()
     ]
     agreement = f"The paper's text says {in_prose(differ)}." if differ else "The paper says the same."
-    return f"Hill climbing finds arcs on {len(found)} of the {len(datasets)} sets: {in_prose(found)}. {agreement}"
+    where = f"{len(found)} of the {len(datasets)} sets: {in_prose(found)}"
+    return f"Hill climbing finds arcs on {where}. {agreement}"
 
 
 def _accuracies(accuracy: pd.DataFrame) -> str:
