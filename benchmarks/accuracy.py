@@ -54,7 +54,7 @@ ABLATIONS: dict[str, dict[str, Any]] = {
     "MDL bins only": {"mdl_chance": 1.0},
     "random bins only": {"mdl_chance": 0.0},
     "factors not weighted": {"weighing_steps": 0},
-    "equal shares": {"pooling_steps": 0},
+    "shares not fitted": {"pooling_steps": 0},
     "2 binned members": {"pairs": 1},
     "40 binned members": {"pairs": 20},
 }

@@ -51,9 +51,8 @@ class Shape:
 
     def bins(self, coded: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each feature as a child and as a parent."""
-        return recode(coded, rows, self.offsets, self.child_bins), recode(
-            coded, rows, self.offsets, self.parent_bins
-        )
+        as_child = recode(coded, rows, self.offsets, self.child_bins)
+        return as_child, recode(coded, rows, self.offsets, self.parent_bins)
 
     def locate(self, coded: np.ndarray, rows: np.ndarray) -> np.ndarray:
         return chains.locate(self.layout, *self.bins(coded, rows))
@@ -111,24 +110,15 @@ class Estimates:
         precision = np.float32 if cases.total < 2**24 else np.float64
         self._counts = np.zeros((chains.cell_count(layout), cases.n_classes), precision)
         for rows in shape.blocks(len(cases.labels)):
-            run = slice(rows[0], rows[-1] + 1)
-            chains.tally(
-                layout,
-                shape.ends,
-                *shape.bins(coded, rows),
-                cases.labels[run],
-                cases.weights[run],
-                self._counts,
-            )
+            labels, weights = cases.labels[rows], cases.weights[rows]
+            chains.tally(layout, shape.ends, *shape.bins(coded, rows), labels, weights, self._counts)
         chains.marginalise(layout, self._counts)
         self.logs = log_in_place(chains.smooth(layout, self._counts, strength))
 
     def left_out(self, draw: Draw) -> tuple[np.ndarray, np.ndarray]:
         """cells[step, row], and the log probability there under the row's own class."""
-        cells, units = (
-            self._shape.locate(self._coded, draw.rows),
-            self._cases.units[draw.rows].astype(np.float32),
-        )
+        cells = self._shape.locate(self._coded, draw.rows)
+        units = self._cases.units[draw.rows].astype(np.float32)
         own = chains.left_out(self._shape.layout, self._counts, self._strength, cells, draw.labels, units)
         return cells, log_in_place(own)
 

@@ -6,7 +6,7 @@ from itertools import permutations
 import numpy as np
 
 from augbayes.base.workers import on_threads
-from augbayes.core.ensemble.cases import Cases
+from augbayes.core.ensemble.cases import Cases, Draw
 from augbayes.core.ensemble.discrete import DiscreteMember, draw_shape, learn_discrete
 from augbayes.core.ensemble.gaussian import GaussianMember, learn_gaussians
 from augbayes.core.ensemble.grid import Grid, learn_grid
@@ -60,20 +60,19 @@ class Pool:
 
 def learn_pool(cases: Cases, recipe: Recipe, generator: np.random.Generator, jobs: int | None) -> Pool:
     grid, cells = learn_grid(cases)
-    check_cells(
-        int(cells.always_starts.sum()) * cases.n_classes * 2 * recipe.pairs, "The tables of AutoBayes"
-    )
+    levels = int(cells.always_starts.sum())
+    check_cells(levels * cases.n_classes * 2 * recipe.pairs, "The tables of AutoBayes")
     coded = grid.cells(cases.features)
     surveyed = survey(cells, coded, cases.draw(_SURVEY_ROWS, generator), cases.n_classes)
     log_prior = np.where(cases.class_weights > 0, np.log((cases.class_weights + 0.5) / cases.total), _ABSENT)
     pooling = cases.draw(recipe.pooling_rows, generator)
+    # Among many rows a member cannot overfit much, and a fresh draw brings more to learn from.
+    plenty = cases.total > 1.5 * len(pooling.rows)
 
     def learn_pair(own: np.random.Generator) -> tuple[list[DiscreteMember], np.ndarray]:
         """Each of two members scores the half of the pooling rows that the other one was weighed on."""
         members, held_out = [], np.empty((len(pooling.rows), cases.n_classes))
         for weighed, scored in permutations(pooling.halves(own)):
-            # Among many rows, a fresh draw seldom meets the pooling rows, and it brings more to learn from.
-            plenty = cases.total > 1.5 * len(pooling.rows)
             draw = cases.draw(recipe.weighing_rows, own) if plenty else pooling.take(weighed)
             shape = draw_shape(cases, cells, surveyed, recipe, own)
             member, held_out[scored] = learn_discrete(
@@ -82,35 +81,30 @@ def learn_pool(cases: Cases, recipe: Recipe, generator: np.random.Generator, job
             members.append(member)
         return members, held_out
 
-    discrete = on_threads(learn_pair, generator.spawn(recipe.pairs), jobs)
-    gaussian = (
-        learn_gaussians(cases, surveyed.relevance, log_prior, pooling, recipe, generator)
-        if recipe.gaussians
-        else []
+    pairs = on_threads(learn_pair, generator.spawn(recipe.pairs), jobs)
+    gaussians = []
+    if recipe.gaussians:
+        gaussians = learn_gaussians(cases, surveyed.relevance, log_prior, pooling, recipe, generator)
+    held_out = np.array([scores for _, scores in (*pairs, *gaussians)])
+    shares = _fit_shares(held_out, pooling, log_prior, recipe)
+    of_pairs, of_gaussians = shares[: len(pairs)], shares[len(pairs) :]
+    return Pool(
+        grid,
+        log_prior,
+        tuple((share / 2, one) for share, (pair, _) in zip(of_pairs, pairs, strict=True) for one in pair),
+        tuple((share, member) for share, (member, _) in zip(of_gaussians, gaussians, strict=True)),
     )
 
-    held_out = np.array([scores for _, scores in (*discrete, *gaussian)])
-    start = np.array([1 / len(discrete)] * len(discrete) + [_GAUSSIAN_SHARE] * len(gaussian))
+
+def _fit_shares(held_out: np.ndarray, pooling: Draw, log_prior: np.ndarray, recipe: Recipe) -> list[float]:
+    """From held_out[each pair and then each Gaussian member, row, class]. Their sum sets the confidence."""
+    # The pairs are one group, and each Gaussian member is its own.
+    groups = np.maximum(np.arange(len(held_out)) - recipe.pairs + 1, 0)
+    start = np.where(groups > 0, _GAUSSIAN_SHARE, 1 / recipe.pairs)
     start /= start.sum()
     rivals = strongest_rivals(
         lambda: np.einsum("m,mrc->rc", start, held_out), log_prior, pooling.labels, _RIVALS
     )
-    shares = fit_weights(
-        gaps_to(held_out, pooling.labels, rivals),
-        rivals,
-        pooling,
-        log_prior,
-        start,
-        # The discrete members are one group, and each Gaussian member is its own.
-        np.maximum(np.arange(len(start)) - len(discrete) + 1, 0),
-        Precisions(shared=8.0, group=2.0, own=2.0),
-        recipe.pooling_steps,
-    ).tolist()
-    return Pool(
-        grid,
-        log_prior,
-        tuple(
-            (share / 2, member) for share, (pair, _) in zip(shares, discrete, strict=False) for member in pair
-        ),
-        tuple((share, member) for share, (member, _) in zip(shares[len(discrete) :], gaussian, strict=True)),
-    )
+    gaps, precisions = gaps_to(held_out, pooling.labels, rivals), Precisions(shared=8.0, group=2.0, own=2.0)
+    shares = fit_weights(gaps, rivals, pooling, log_prior, start, groups, precisions, recipe.pooling_steps)
+    return shares.tolist()

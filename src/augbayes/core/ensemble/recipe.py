@@ -22,5 +22,6 @@ class Recipe:
     pooling_rows: int = 2500
     # The precision of the prior that pulls the log of each weight to that of its depth.
     shrinkage: float = 1.5
+    # The most steps of L-BFGS; with none, the starting weights or shares stay.
     weighing_steps: int = 10
     pooling_steps: int = 15
