@@ -125,6 +125,14 @@ def test_labels_keep_their_type_and_a_rare_class_is_scored():
     assert list(rows.query("model == 'nb'").truth) == list(y)
 
 
+@pytest.mark.filterwarnings("ignore:Classes with fewer rows")
+def test_balanced_accuracy_is_tested_as_it_is_summarised_when_classes_are_rare():
+    result = compare(*load_dataset("glass"), metric="balanced_accuracy", folds=20)
+    scores = result.summary.set_index("model").balanced_accuracy
+    test = result.tests.query("metric == 'balanced_accuracy' and test == 'corrected-t'").iloc[0]
+    assert test.difference == pytest.approx(scores[test.a] - scores[test.b])
+
+
 def test_many_sets_are_tested_across_and_each_as_if_alone():
     sets = {name: load_dataset(name) for name in ("lenses", "zoo", "iris", "vote", "spect", "hayes-roth")}
     result = compare(sets, models=["nb", "tan", "hc"], folds=3)

@@ -1,7 +1,11 @@
 """Small inputs on which other tools fail, with values worked by hand."""
 
+from datetime import date
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from sklearn.exceptions import NotFittedError
 
@@ -98,6 +102,48 @@ def test_the_index_and_the_column_order_do_not_matter(engine):
         model.predict(T[["a"]])
 
 
+@pytest.mark.parametrize("labels", [[0, 1], pd.MultiIndex.from_tuples([("x", 1), ("x", 2)])])
+def test_columns_with_labels_that_are_not_text_are_matched_too(labels):
+    frame = T.set_axis(labels, axis=1)
+    model = TAN().fit(frame, Y)
+    np.testing.assert_array_equal(model.predict_proba(frame.iloc[:, ::-1]), model.predict_proba(frame))
+
+
+def test_an_arrow_table_has_names():
+    model = TAN().fit(pa.table(T), Y)
+    np.testing.assert_array_equal(model.predict_proba(pa.table(T[["b", "a"]])), model.predict_proba(T))
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda x: x.map(Decimal),
+        lambda x: x.astype(object),
+        lambda x: x.astype(pd.ArrowDtype(pa.decimal128(12, 2))),
+        lambda x: x.map(lambda value: int(value) * 10**25),
+        lambda x: x.to_numpy().astype(">f8"),
+        lambda x: np.ma.masked_array(x),
+    ],
+)
+def test_every_form_of_a_numeric_column(form):
+    X, y = pd.DataFrame({"x": np.arange(40.0)}), np.arange(40) >= 20
+    model = NaiveBayes().fit(form(X.iloc[::2]), y[::2])
+    assert model.predict_proba(form(X.iloc[[3, 37]]))[:, 1] == pytest.approx([1 / 12, 11 / 12])
+
+
+def test_types_can_be_set_by_a_mask_and_an_identifier_gets_a_notice():
+    X = pd.DataFrame({"a": [0, 1] * 40, "b": np.arange(80.0)})
+    by_mask, by_name = (NaiveBayes(categorical=chosen).fit(X, X.a) for chosen in ([False, True], ["b"]))
+    np.testing.assert_array_equal(by_mask.predict_proba(X), by_name.predict_proba(X))
+    with pytest.warns(AugbayesWarning, match="'b' is read as nominal"):
+        NaiveBayes().fit(X.astype({"b": "str"}), X.a)
+
+
+def test_a_first_batch_that_cannot_settle_the_bins_gets_a_notice():
+    with pytest.warns(AugbayesWarning, match="'x' no values or no cuts"):
+        NaiveBayes().partial_fit(pd.DataFrame({"x": [0.5, 1.5]}), ["p", "p"], classes=["p", "q"])
+
+
 def test_predict_before_fit(engine):
     with pytest.raises(NotFittedError):
         TAN(engine=engine).predict(T)
@@ -114,6 +160,11 @@ def test_weights_count_as_rows(engine):
     model = NaiveBayes(engine=engine).fit(T, Y, sample_weight=[0.5, 0.5, 1, 2, 0])
     with_p, with_q = 1 / 2 * 3 / 4 * 2 / 4, 1 / 2 * 1 / 4 * 1 / 4
     assert p(model, a="u", b="s") == pytest.approx(with_p / (with_p + with_q))
+
+
+def test_weights_that_are_shares_get_a_notice():
+    with pytest.warns(AugbayesWarning, match="scale them to average 1"):
+        NaiveBayes().fit(T, Y, sample_weight=[0.01] * 5)
 
 
 @pytest.mark.parametrize(
@@ -138,6 +189,9 @@ def test_a_tie_goes_to_the_first_class():
         (NaiveBayes(), T, ["p", None, "p", "q", "q"], "1 rows have no class"),
         (NaiveBayes(), T, Y[:4], "5 rows and y has 4"),
         (NaiveBayes(), T.assign(c=pd.Timestamp("2020-01-01")), Y, "'c' holds dates"),
+        (NaiveBayes(), T.assign(c=date(2020, 1, 1)), Y, "'c' holds dates"),
+        (NaiveBayes(), T, "b", "Give the column itself"),
+        (NaiveBayes(prior=np.array([0.5, 0.5])), T, Y, "Choose from 'empirical'"),
         (NaiveBayes(numeric=["a"]), T, Y, "'a' is numeric but holds 'u'"),
         (NaiveBayes(alpha=-1), T, Y, "0 or more"),
         (NaiveBayes(engine="bnlern"), T, Y, "Did you mean 'bnlearn'"),

@@ -164,10 +164,7 @@ def test_aode_matches_the_sum_over_its_members(seed, method, missing):
     ]
     expected = np.zeros((8, 3))
     for (index, row), top, label in itertools.product(enumerate(first_rows(columns)), range(4), range(3)):
-        for value in set(columns[top].tolist()) - {-1} if row[top] < 0 else [row[top]]:
-            expected[index, label] += oracles.joint(
-                members[top], SIZES, [*row[:top], value, *row[top + 1 :], label]
-            )
+        expected[index, label] += oracles.joint(members[top], SIZES, [*row, label])
     ours = AODE(smoothing=method, alpha=0.7).fit(X, y).predict_proba(X)[:8]
     np.testing.assert_allclose(ours, expected / expected.sum(axis=1, keepdims=True), atol=1e-12)
 
@@ -178,6 +175,16 @@ def test_aode_is_naive_bayes_where_no_member_applies():
     model, naive = AODE().fit(X, list("ppq")), NaiveBayes().fit(X, list("ppq"))
     np.testing.assert_allclose(model.predict_proba(unseen), naive.predict_proba(unseen))
     pd.testing.assert_frame_equal(model.explain(unseen), naive.explain(unseen))
+
+
+def test_aode_knows_only_the_prior_when_all_is_missing():
+    X = pd.DataFrame({"a": pd.Categorical(list("uuuvv"), list("uvw")), "b": list("ssttt")})
+    model, rows = AODE().fit(X, list("pppqq")), pd.DataFrame({"a": [None, "w"], "b": [None, "s"]})
+    probabilities = model.predict_proba(rows)
+    np.testing.assert_allclose(probabilities[0], [0.6, 0.4])
+    np.testing.assert_allclose(
+        model.explain(rows).log_odds, np.log(probabilities[:, 0] / probabilities[:, 1])
+    )
 
 
 def test_the_bnlearn_engine_says_what_it_does_for_learners_that_it_lacks(bnlearn):

@@ -83,6 +83,20 @@ def test_a_long_chain_of_missing_values_is_summed_exactly():
     np.testing.assert_allclose(posterior(Network((2,) * 60, tuple(tables)), 0, columns), [expected])
 
 
+def test_a_tree_is_summed_exactly_however_many_levels_it_has():
+    rng = np.random.default_rng(4)
+    first, second, leaf = (rng.dirichlet(np.full(r, 0.02), q) for q, r in ((2, 400), (400, 400), (400, 2)))
+    tables = (
+        Table(0, (), np.full(2, 0.5)),
+        Table(1, (0,), first),
+        Table(2, (1,), second),
+        Table(3, (2,), leaf),
+    )
+    exact = (first @ second @ leaf)[:, 0]
+    found = posterior(Network((2, 400, 400, 2), tables), 0, [np.array([code]) for code in (-1, -1, 0)])
+    np.testing.assert_allclose(found[0], exact / exact.sum())
+
+
 def test_a_sum_past_the_limit_is_announced_and_close():
     rng = np.random.default_rng(3)
     sizes = (2, 60, 60, 60, 2)

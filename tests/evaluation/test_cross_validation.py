@@ -4,14 +4,15 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.ensemble import RandomForestClassifier, VotingClassifier
+from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
 from sklearn.model_selection import KFold, PredefinedSplit, cross_val_predict
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from augbayes import AugbayesError, AugbayesWarning
+from augbayes import TAN, AugbayesError, AugbayesWarning
 from augbayes.base.workers import Workers
 from augbayes.classifiers.registry import make_model
 from augbayes.evaluation.cross_validation import cross_validate
@@ -109,8 +110,30 @@ def test_rivals_take_missing_values_and_rare_classes_and_repeat_themselves():
         assert first.probabilities[name][0, 0, 3] == 0
 
 
+class FirstColumnOnly(TAN):
+    def fit(self, X, y):
+        return super().fit(X.iloc[:, :1], y)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        FirstColumnOnly(),
+        CalibratedClassifierCV(TAN(root="x2"), cv=2),
+        VotingClassifier([("tan", TAN()), ("nb", make_model("nb"))], voting="soft"),
+        Pipeline([("nothing", "passthrough"), ("tan", TAN())]),
+    ],
+)
+def test_our_models_inside_others_are_scored_as_they_are(model):
+    X, y = table(numeric=True, missing=0.1)
+    splits = stratified(y, 3, 1, 0)
+    expected = cross_val_predict(model, X, y, cv=PredefinedSplit(splits.fold_of[0]), method="predict_proba")
+    np.testing.assert_allclose(cross_validate(X, y, {"m": model}, splits).probabilities["m"][0], expected)
+
+
 def test_impossible_designs_are_refused():
     with pytest.raises(AugbayesError, match="from 2 to 5 folds"):
         stratified(np.zeros(5, int), 10, 1, 0)
-    with pytest.raises(AugbayesError, match="not a classifier"):
-        cross_validate(*table(), {"forest": RandomForestClassifier}, contiguous(400, 2))
+    for model in (RandomForestClassifier, LinearRegression()):
+        with pytest.raises(AugbayesError, match="not a classifier"):
+            cross_validate(*table(), {"m": model}, contiguous(400, 2))

@@ -57,7 +57,7 @@ def score(
 
 def _encode(frame: pd.DataFrame) -> Encoded:
     if not isinstance(frame, pd.DataFrame):
-        raise AugbayesError(f"The data is a {type(frame).__name__}. Give a pandas DataFrame.")
+        raise AugbayesError("The data is not a table in memory. Give a pandas DataFrame.")
     encoded = encode_frame(frame)
     tell_coding(encoded, "quantile")
     return encoded

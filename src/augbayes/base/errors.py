@@ -1,7 +1,7 @@
 """The error and the warning that users see."""
 
 import warnings
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from difflib import get_close_matches
@@ -53,5 +53,5 @@ def unknown(kind: str, name: Any, known: Collection[Any]) -> AugbayesError:
 
 
 def check_choice(kind: str, name: Any, known: Collection[Any]) -> None:
-    if name not in list(known):
+    if not isinstance(name, Hashable) or name not in list(known):
         raise unknown(kind, name, known)

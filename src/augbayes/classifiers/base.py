@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
@@ -53,8 +54,9 @@ class BayesClassifier(ClassifierMixin, BaseEstimator):
 
             fit_partitioned(self, X, y, sample_weight)
             return self
+        self._fit(read_rows(X, y, sample_weight, self.numeric, self.categorical), has_names(X))
         self._origin = origin_of(X, y)
-        return self._fit(read_rows(X, y, sample_weight, self.numeric, self.categorical), has_names(X))
+        return self
 
     def _fit(self, training: Training, named: bool) -> Self:
         return self._adopt(self._learn(training), training.columns, training.classes, named)
@@ -161,8 +163,11 @@ class BayesClassifier(ClassifierMixin, BaseEstimator):
         if not hasattr(self, "classes_"):
             check_is_fitted(self)
         frame = as_frame(X)
-        if hasattr(self, "feature_names_in_") and has_names(X):
-            return by_name(frame, [column.name for column in self._columns])
+        names = [column.name for column in self._columns]
+        # Labels that are not text, such as numbers, count as names only where they are the same ones.
+        named = hasattr(self, "feature_names_in_") and has_names(X)
+        if named or (frame is X and set(names) == set(map(str, frame))):
+            return by_name(frame, names)
         if frame.shape[1] != self.n_features_in_:
             raise AugbayesError(
                 f"X has {frame.shape[1]} features, but {type(self).__name__} "
@@ -191,4 +196,5 @@ def _label_series(model: BayesClassifier, frame: pd.DataFrame) -> pd.Series:
 
 
 def has_names(X: Any) -> bool:
-    return any(isinstance(name, str) for name in getattr(X, "columns", ()))
+    labels = getattr(X, "column_names" if isinstance(X, pa.Table) else "columns", ())
+    return any(isinstance(label, str) for label in labels)

@@ -83,7 +83,8 @@ class SummedNetworks:
         unanswered = np.isnan(self.tables.answers(codes)[:, :1])
         for parent in range(len(codes)):
             terms = np.maximum(Inference(self.tables.member(parent), len(codes)).terms(codes), LOG_OF_ZERO)
-            yield Vote(terms.sum(axis=1) + LOG_OF_ZERO * unanswered, terms)
+            absent = unanswered | self.tables.sits_out(parent, codes[parent])[:, None]
+            yield Vote(terms.sum(axis=1) + LOG_OF_ZERO * absent, terms)
         naive = _posterior_vote(Inference(self.tables.naive, len(codes)).terms(codes))
         yield Vote(naive.log + 100 * LOG_OF_ZERO * ~unanswered, naive.terms)
 

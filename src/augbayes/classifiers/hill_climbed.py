@@ -44,6 +44,6 @@ class HillClimbedNB(CountingClassifier):
     def _structures(self, counts: Counts, names: Sequence[str], engine: Engine) -> Sequence[Structure]:
         if self.arcs is not None:
             return [parents_of(numbered_arcs(self.arcs, names), len(names))]
-        lists = numbered_arcs(self.whitelist or (), names), numbered_arcs(self.blacklist or (), names)
+        lists = numbered_arcs(self.whitelist, names), numbered_arcs(self.blacklist, names)
         search = Search(Score(self.criterion, self.iss), self.tabu, *lists, self.max_parents)
         return [engine.climb(counts, search, len(names))]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.metaestimators import available_if
 
-from augbayes.base.errors import AugbayesError
+from augbayes.base.errors import AugbayesError, listed, notify
 from augbayes.classifiers.base import has_names, origin_of
 from augbayes.classifiers.counting import CountingClassifier
 from augbayes.classifiers.inputs import class_codes
@@ -15,7 +15,16 @@ from augbayes.classifiers.training import Rows, Training, read_rows
 from augbayes.core.counts import Query
 from augbayes.core.tallies import Tally
 from augbayes.data.coding import Coding, has_missing
-from augbayes.data.columns import Column, Features, check_level_count, level_codes, recode, sorted_levels
+from augbayes.data.columns import (
+    Column,
+    Features,
+    check_level_count,
+    level_codes,
+    read_labels,
+    recode,
+    sorted_levels,
+)
+from augbayes.data.spellings import without_markers
 
 
 def _counts_natively(model: CountingClassifier) -> bool:
@@ -50,6 +59,7 @@ class IncrementalClassifier(CountingClassifier):
             self._origin = origin_of(X, y)
             rows = _with_classes(read_rows(X, y, sample_weight, self.numeric, self.categorical), declared)
             coding, counts = rows.counted(self._binning(), self.n_jobs)
+            _note_unsettled(coding)
             tally, named = Tally.of(counts, self._queries(len(counts.sizes))), has_names(X)
         else:
             rows, coding, tally = self._added(X, y, sample_weight, declared)
@@ -67,7 +77,8 @@ class IncrementalClassifier(CountingClassifier):
                 "This model has not kept its counts. Fit it anew, using partial_fit throughout."
             )
         old, tally = so_far
-        frame = self._aligned(X).set_axis([column.name for column in old.columns], axis=1)
+        frame = without_markers(self._aligned(X), self._origin[1])
+        frame = frame.set_axis([column.name for column in old.columns], axis=1)
         numeric = [column.name for column in old.columns if column.levels is None]
         nominal = [column.name for column in old.columns if column.levels is not None]
         rows = _with_classes(read_rows(frame, y, sample_weight, numeric, nominal), [*declared, self.classes_])
@@ -82,9 +93,22 @@ class IncrementalClassifier(CountingClassifier):
         return rows, coding, tally.plus(rows.counts_under(coding, self.n_jobs), new_codes)
 
 
+def _note_unsettled(coding: Coding) -> None:
+    pairs = zip(coding.columns, coding.cuts, strict=True)
+    if idle := [
+        column.name for column, cuts in pairs if not len(column.levels or () if cuts is None else cuts)
+    ]:
+        notify(
+            f"The first batch settles types and bins, and it gives {listed(idle, 3)} no values or no cuts. "
+            "Start with a larger, shuffled batch."
+        )
+
+
 def _with_classes(rows: Rows, others: list[np.ndarray]) -> Rows:
     every = pd.concat([pd.Series(classes) for classes in (rows.classes, *others)])
-    classes, codes = class_codes(every, len(every))
+    classes, codes = read_labels(every)
+    if len(set(map(str, classes))) < len(classes):
+        raise AugbayesError("The classes are numbers in one batch and text in another. Give them one type.")
     return replace(rows, labels=codes[rows.labels], classes=classes)
 
 

@@ -29,7 +29,10 @@ def as_frame(X: Any) -> pd.DataFrame:
         return X
     # Left to itself, numpy would turn every cell of a list of mixed rows into text.
     cells = np.array(X, dtype=object) if isinstance(X, list | tuple) else X
+    if isinstance(X, np.ma.MaskedArray):
+        cells = pd.DataFrame(X)
     array = check_array(cells, dtype=None, ensure_all_finite=False)
+    array = array.astype(array.dtype.newbyteorder("="), copy=False)
     return pd.DataFrame(array, columns=[f"x{index}" for index in range(array.shape[1])], copy=False)
 
 
@@ -52,6 +55,8 @@ def class_codes(y: Any, rows: int) -> tuple[np.ndarray, np.ndarray]:
     """The sorted classes, and each row's code."""
     if y is None:
         raise AugbayesError("A classifier requires y to be passed, but the target y is None.")
+    if isinstance(y, str):
+        raise AugbayesError(f"y is the text {y!r}. Give the column itself, and leave it out of X.")
     if not isinstance(y, pd.Series | pd.Categorical):
         y = column_or_1d(np.array(y, dtype=object) if isinstance(y, list | tuple) else y, warn=True)
     if len(y) != rows:

@@ -5,12 +5,15 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from augbayes.base.errors import notify
 from augbayes.classifiers.inputs import as_frame, class_codes, row_weights
 from augbayes.core.counts import Counts
 from augbayes.core.row_counts import RowCounts
 from augbayes.data.coding import Binning, Coding, learn_coding
 from augbayes.data.columns import Column, Features, read_features
 from augbayes.data.sample import Sample
+
+_SLIGHT_WEIGHT = 0.1
 
 
 class Training(Protocol):
@@ -52,6 +55,11 @@ class Rows:
 
     def counted(self, binning: Binning, jobs: int | None = None) -> tuple[Coding, RowCounts]:
         if binning not in self._stores:
+            if self.weights is not None and self.weights.mean() < _SLIGHT_WEIGHT:
+                notify(
+                    f"A weight counts as that many rows, and these average under {_SLIGHT_WEIGHT}, so "
+                    "smoothing may drown the data. If they are shares, scale them to average 1."
+                )
             coding = learn_coding(self.features, self.labels, len(self.classes), self.weights, binning)
             self._stores[binning] = coding, self.counts_under(coding, jobs)
         return self._stores[binning]

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from augbayes.base.errors import AugbayesError
 from augbayes.cli.data_options import reads_data
 from augbayes.cli.model_options import BinningName, Bins, Data, Missing, Weights, model_settings, output_file
 from augbayes.cli.options import EngineName, Jobs, Seed
@@ -17,15 +18,15 @@ def fit(
     data: Data,
     *,
     out: Annotated[Path, typer.Option("--out", "-o", metavar="MODEL", help="The model file to write.")],
-    model: Annotated[
-        str,
+    models: Annotated[
+        list[str] | None,
         typer.Option(
             "--model",
             "-m",
             metavar="NAME",
-            help="nb, tan, hc, kdb, aode or auto, with any settings as in kdb:k=2.",
+            help="nb, tan, hc, kdb, aode or auto, with any settings as in kdb:k=2. By default, tan.",
         ),
-    ] = "tan",
+    ] = None,
     weights: Weights = None,
     missing: Missing = None,
     binning: BinningName = None,
@@ -36,6 +37,9 @@ def fit(
     reading: Reading,
 ) -> None:
     """Fit a classifier to all the rows, and save it for predict and export."""
+    model, *others = models or ["tan"]
+    if others:
+        raise AugbayesError("A model file holds one model. Give -m once.")
     out = output_file(out, [data])
 
     from augbayes.base.workers import Workers

@@ -14,7 +14,7 @@ from augbayes.data.sample import Sample, code_type
 # With more levels than this, a histogram is always quicker and bitsets would outweigh the codes.
 MOST_LEVELS = 32
 # Words in a block: a block of every configuration's bitset stays in the nearest caches.
-_BLOCK = 256
+_BLOCK = 512
 
 
 @intrinsic

@@ -109,7 +109,10 @@ def _eliminate(
             cells = min(cells * sizes[other], _MOST_CELLS + 1)
             if last < 0 or rank[other] > rank[last]:
                 last = other
-        if cells * sizes[variable] * classes > _MOST_CELLS or used + cells * classes > len(arena):
+        # A message over one variable, as on a tree, costs no more than reading one table.
+        if (
+            len(scope) > 1 and cells * sizes[variable] * classes > _MOST_CELLS
+        ) or used + cells * classes > len(arena):
             return False
 
         for cell in range(cells):

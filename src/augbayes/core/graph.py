@@ -33,9 +33,10 @@ def topological_order(parents: Parents) -> list[int]:
         raise AugbayesError("The arcs form a cycle. Remove or reverse one of them.") from None
 
 
-def numbered_arcs(arcs: NamedArcs, names: Sequence[str]) -> tuple[Arc, ...]:
+def numbered_arcs(arcs: NamedArcs | None, names: Sequence[str]) -> tuple[Arc, ...]:
+    """From pairs, or from a DataFrame with a column of parents and one of children."""
     numbered = []
-    for arc in arcs:
+    for arc in () if arcs is None else arcs.to_numpy() if hasattr(arcs, "to_numpy") else arcs:
         if not isinstance(arc, tuple | list | np.ndarray) or len(arc) != 2:
             raise AugbayesError(f"{arc!r} is not an arc. Give a list of (parent, child) pairs.")
         numbered.append((column_position(arc[0], names), column_position(arc[1], names)))

@@ -20,7 +20,7 @@ class OneDependence:
     """A sum of networks, in each of which one feature is a parent of all the others.
 
     `conditionals` holds, for each parent in turn, P[its level, class, level of each other feature].
-    A member takes part only at the parent levels that are `seen`; if none does, `naive` answers.
+    A member sits out where its parent has a level that was not `seen`; if all do, `naive` answers.
     """
 
     naive: Network
@@ -37,8 +37,15 @@ class OneDependence:
 
     @cached_property
     def _roots(self) -> np.ndarray:
-        """P[class, level of each feature], and zero where the member does not take part."""
-        return _by_level(self.naive) * self.seen
+        """P[class, level of each feature]; zero for a feature that was always missing, which is no member."""
+        offsets = self._places[0]
+        return _by_level(self.naive) * np.logical_or.reduceat(self.seen, offsets[:-1]).repeat(
+            np.diff(offsets)
+        )
+
+    def sits_out(self, parent: int, codes: np.ndarray) -> np.ndarray:
+        seen = self.seen[slice(*self._places[0][parent : parent + 2])]
+        return ~np.where(codes < 0, seen.any(), seen[codes])
 
     @cached_property
     def _logs(self) -> tuple[np.ndarray, np.ndarray]:
@@ -60,7 +67,6 @@ class OneDependence:
             return np.log(self._roots * self.naive.tables[-1].probabilities[:, None]), np.concatenate(paired)
 
     def member(self, parent: int) -> Network:
-        """The member's network, whose parent table is zero at levels that were not seen."""
         offsets, starts = self._places
         sizes, target = self.naive.sizes, len(self.naive.sizes) - 1
         block = self.conditionals[starts[parent] : starts[parent + 1]].reshape(
@@ -77,7 +83,7 @@ class OneDependence:
 
     def answers(self, columns: Sequence[np.ndarray], jobs: int | None = None) -> np.ndarray:
         """The members' probabilities[row, class], and NaN in a row that none of them allows."""
-        scores = partial(_sum_members, *self._logs, self._places[0])
+        scores = partial(_sum_members, *self._logs, self.seen, self._places[0])
         return in_chunks(scores, columns, self.naive.sizes, np.zeros(self._classes), jobs)
 
     def posterior(self, columns: Sequence[np.ndarray], jobs: int | None = None) -> np.ndarray:
@@ -161,7 +167,9 @@ def _sum_at(logs: np.ndarray, origin: int, columns: np.ndarray, start: int, stop
 
 
 @kernel
-def _sum_members(roots: np.ndarray, logs: np.ndarray, offsets: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+def _sum_members(
+    roots: np.ndarray, logs: np.ndarray, seen: np.ndarray, offsets: np.ndarray, matrix: np.ndarray
+) -> np.ndarray:
     """scores[class, row]: the log of the members' summed P(class, row). A missing parent is summed out."""
     classes, levels = roots.shape
     twos = (classes + 1) // 2
@@ -187,7 +195,7 @@ def _sum_members(roots: np.ndarray, logs: np.ndarray, offsets: np.ndarray, matri
                     joints[2 * two, members] = roots[2 * two, offsets[parent] + level] + both.real
                     if 2 * two + 1 < classes:
                         joints[2 * two + 1, members] = roots[2 * two + 1, offsets[parent] + level] + both.imag
-                members += 1
+                members += code < 0 or seen[offsets[parent] + code]
             earlier, block = after, block + size * twos * (levels - size)
         for label in range(classes):
             scores[label, row] = _log_sum(joints[label], members)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,6 +16,14 @@ from augbayes.data.spellings import respelled_codes
 
 # Whole numbers with at most this many distinct values are taken as codes for levels.
 FEW_VALUES = 10
+
+_KINDS = {
+    **dict.fromkeys(("integer", "floating", "mixed-integer-float", "integer-na", "decimal"), "number"),
+    **dict.fromkeys(("datetime64", "datetime", "date", "timedelta64", "timedelta"), "dates or times"),
+    "complex": "complex numbers",
+}
+# With more levels than this, and one for every other row, a column is hardly nominal.
+_SUSPECT_LEVELS = 50
 
 Array: TypeAlias = np.ndarray | pd.api.extensions.ExtensionArray | pd.Series
 
@@ -43,12 +52,19 @@ class Features:
 
 
 def is_nominal(cells: Array) -> bool:
-    if isinstance(cells.dtype, np.dtypes.ObjectDType):
-        cells = pd.Series(cells).dropna().infer_objects()
+    if _kind(cells) == "number" and cells.dtype.kind not in "iuf":
+        cells = _numbers(cells, "")
     if cells.dtype.kind not in "iuf":
         return True
     # The first rows settle most numeric columns without a pass over the rest.
     return _few_whole_numbers(cells.take(np.arange(min(200, len(cells))))) and _few_whole_numbers(cells)
+
+
+def _kind(cells: Array) -> str:
+    """Whether the cells are numbers, something that must be converted first, or else levels."""
+    if isinstance(cells.dtype, pd.CategoricalDtype | pd.StringDtype):
+        return "levels"
+    return _KINDS.get(pd.api.types.infer_dtype(cells), "levels")
 
 
 def _few_whole_numbers(cells: Array) -> bool:
@@ -58,7 +74,8 @@ def _few_whole_numbers(cells: Array) -> bool:
 
 
 def column_labels(frame: pd.DataFrame) -> list[Any]:
-    return _as_list(frame.columns.array)
+    labels = frame.columns
+    return _as_list(labels if isinstance(labels, pd.MultiIndex) else labels.array)
 
 
 def _as_list(values: Any) -> list[Any]:
@@ -85,12 +102,17 @@ def read_features(
     for name, cells in zip(names, _column_arrays(frame), strict=True):
         if name in as_numbers or (name in declared and name not in as_levels and cells.dtype.kind in "iuf"):
             nominal = False
-        elif name not in as_levels and cells.dtype.kind in "mMc":
-            kind = "complex numbers" if cells.dtype.kind == "c" else "dates or times"
+        elif name not in as_levels and (kind := _kind(cells)) not in ("number", "levels"):
             raise AugbayesError(f"Column {name!r} holds {kind}. Turn it into numbers or levels, or drop it.")
         else:
             nominal = name in as_levels or is_nominal(cells)
         levels, read = _levels_and_codes(cells, name) if nominal else (None, _numbers(cells, name))
+        inferred = name not in as_levels and not isinstance(cells, pd.Categorical)
+        if inferred and len(levels or ()) > max(_SUSPECT_LEVELS, len(cells) / 2):
+            notify(
+                f"Column {name!r} is read as nominal, but most rows have a level of their own. "
+                "Drop it if it is an identifier; if it holds numbers, name it in numeric=."
+            )
         columns.append(Column(name, levels))
         values.append(read)
     return Features(tuple(columns), tuple(values))
@@ -147,13 +169,16 @@ def column_position(column: Any, names: Sequence[str]) -> int:
     """Of a column given by name or, failing that, by position."""
     if str(column) in names:
         return names.index(str(column))
-    if isinstance(column, int | np.integer) and 0 <= column < len(names):
+    if isinstance(column, int | np.integer) and not isinstance(column, bool) and 0 <= column < len(names):
         return int(column)
     raise unknown("column", column, names)
 
 
 def _chosen(wanted: Collection[Any] | None, names: list[str]) -> set[str]:
-    given = () if wanted is None else [wanted] if isinstance(wanted, str | int) else wanted
+    """Columns given by name, by position or by a mask."""
+    given = [] if wanted is None else list(wanted) if pd.api.types.is_list_like(wanted) else [wanted]
+    if len(given) == len(names) and all(isinstance(flag, bool | np.bool_) for flag in given):
+        return set(compress(names, given))
     return {names[column_position(column, names)] for column in given}
 
 
@@ -177,7 +202,7 @@ def _distinct(cells: Array) -> tuple[list[Any], np.ndarray]:
         return _as_list(cells.categories.array), cells.codes
     try:
         codes, found = pd.factorize(cells)
-    except TypeError:  # Array such as lists cannot be hashed, so they go by their text.
+    except (TypeError, NotImplementedError):  # Cells such as lists cannot be hashed, so they go by text.
         codes, found = pd.factorize(pd.Series(cells).astype("str"))
     return [value.item() if isinstance(value, np.generic) else value for value in found.tolist()], codes
 

@@ -13,11 +13,13 @@ import matplotlib
 from matplotlib.axis import Axis
 from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
+from matplotlib.font_manager import findfont, get_font
 from matplotlib.rcsetup import cycler
 from matplotlib.text import Text
 from matplotlib.ticker import LogFormatterMathtext, NullFormatter
 from matplotlib.transforms import Bbox
 
+from augbayes.base.errors import notify
 from augbayes.base.files import replacing, write_text
 
 INK, MUTED, FAINT, PAPER = "#1d2733", "#566372", "#d9dfe6", "#f1f6fa"
@@ -124,5 +126,8 @@ def save_figure(figure: Figure, path: Path) -> None:
     if path.suffix.lower() == ".svg":
         write_text(path, svg(figure))
         return
+    letters = {letter for text in figure.findobj(Text) for letter in text.get_text() if not letter.isspace()}
+    if set(map(ord, letters)) - get_font(findfont(_STYLE["font.sans-serif"][0])).get_charmap().keys():
+        notify("The font lacks some characters of these names, which show as boxes. An .svg file keeps them.")
     with styled(), replacing(path) as scratch:
         figure.savefig(scratch, dpi=150)

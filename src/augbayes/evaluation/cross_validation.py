@@ -89,10 +89,10 @@ class _FoldRun:
             )
         self._splits = splits
         self._models: dict[str, Any] = {
-            name: model if isinstance(model, BayesClassifier) else Rival(name, model, frame, seed)
+            name: model if _shares_counts(model) else Rival(name, model, frame, seed)
             for name, model in models.items()
         }
-        ours = {_types(model): model for model in models.values() if isinstance(model, BayesClassifier)}
+        ours = {_types(model): model for model in models.values() if _shares_counts(model)}
         self._rows = {
             types: Rows(
                 read_features(frame, model.numeric, model.categorical), self.truth, self.classes, self.weights
@@ -128,6 +128,12 @@ class _FoldRun:
                 {types: Partition(rows, fold_of, folds) for types, rows in self._rows.items()},
             )
         return latest[1]
+
+
+def _shares_counts(model: Any) -> bool:
+    """Whether it is one of ours, and not a subclass with a fit or predictions of its own."""
+    methods = ("fit", "predict_proba")
+    return all(getattr(type(model), name, None) is getattr(BayesClassifier, name) for name in methods)
 
 
 def _types(model: BayesClassifier) -> str:

@@ -57,9 +57,6 @@ def _merge(
     own: np.ndarray, rivals: np.ndarray, own_weights: np.ndarray | None, rival_weights: np.ndarray | None
 ) -> float:
     """Walk two sorted lists, keeping the weight of the rivals below each own score, and not above it."""
-    if len(rivals) and max(own[-1], rivals[-1]) <= min(own[0], rivals[0]) * (1 + 1e-12):
-        # A model that ignores the features differs from row to row by rounding alone, which ranks nothing.
-        own, rivals = np.zeros_like(own), np.zeros_like(rivals)
     total = below = not_above = 0.0
     lower = upper = 0
     for i in range(len(own)):

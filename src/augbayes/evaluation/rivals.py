@@ -1,14 +1,15 @@
 """Fit any scikit-learn classifier on a table that may hold text and missing values."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import takewhile
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import BaseEstimator, clone, is_regressor
 from sklearn.compose import ColumnTransformer
-from sklearn.impute import SimpleImputer
+from sklearn.naive_bayes import CategoricalNB
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
@@ -20,7 +21,7 @@ from augbayes.data.sample import with_missing_as
 
 
 class Rival:
-    """A classifier that is not ours, with its input.
+    """A classifier that is fitted through its own `fit`, with its input.
 
     One that starts by preparing its own columns gets the table as it is. Any other gets numbers as
     they are, text and categories one-hot with missing as a level, and, if it cannot take missing
@@ -28,56 +29,59 @@ class Rival:
     """
 
     def __init__(self, name: str, estimator: Any, frame: pd.DataFrame, seed: int) -> None:
-        if isinstance(estimator, type) or not (hasattr(estimator, "fit") and hasattr(estimator, "predict")):
-            raise AugbayesError(
-                f"Model {name!r} is not a classifier. Give a name such as 'tan', or an estimator."
-            )
+        usable = (
+            not isinstance(estimator, type) and hasattr(estimator, "fit") and hasattr(estimator, "predict")
+        )
+        if not usable or (isinstance(estimator, BaseEstimator) and is_regressor(estimator)):
+            raise AugbayesError(f"Model {name!r} is not a classifier. Give one, or a name such as 'tan'.")
         self._name, self._estimator = name, clone(estimator)
-        unseeded = [
-            key
-            for key, value in self._estimator.get_params().items()
-            if key.rpartition("__")[2] == "random_state" and value is None
-        ]
+        settings = self._estimator.get_params()
+        unseeded = [key for key in settings if key.endswith("random_state") and settings[key] is None]
         self._estimator.set_params(**dict.fromkeys(unseeded, seed))
-        first = _first_step(estimator)
-        tags = get_tags(first).input_tags if isinstance(first, BaseEstimator) else None
-        prepares = hasattr(first, "transform") and (tags is None or tags.categorical or not _is_stock(first))
-        if prepares or isinstance(first, ColumnTransformer) or (tags is not None and tags.string):
+        if all(map(_reads_tables, _first_steps(estimator))):
             self._input, self._imputes = frame, False
         else:
-            self._input = _numbers(frame, one_hot=tags is None or not tags.categorical)
-            self._imputes = bool(np.isnan(self._input).any()) and not _takes_nan(estimator)
+            self._input = _numbers(frame, one_hot=not isinstance(estimator, CategoricalNB))
+            self._imputes = self._input.isna().any(axis=None) and not _takes_nan(estimator)
+        if isinstance(estimator, CategoricalNB) and estimator.min_categories is None:
+            # Or it fails on a level that only the held-out rows have.
+            self._estimator.set_params(min_categories=self._input.max().fillna(0).to_numpy(int) + 1)
         if not hasattr(estimator, "predict_proba"):
             notify(f"Model {name!r} gives no probabilities, so each of its predictions counts as certain.")
+        elif hasattr(estimator, "threshold") or hasattr(estimator, "thresholds"):
+            notify(f"Model {name!r} is scored by its most probable class, not by its own threshold.")
 
     def fit(
         self, train: np.ndarray, truth: np.ndarray, classes: np.ndarray, weights: np.ndarray | None
     ) -> Callable[[np.ndarray], np.ndarray]:
         """Returns a function from row numbers to probabilities[row, class]."""
-        model, rows = clone(self._estimator), self._input.take(train, axis=0)
-        imputer = (
-            SimpleImputer(strategy="median", keep_empty_features=True).fit(rows) if self._imputes else None
-        )
+        model, training = clone(self._estimator), self._input.take(train)
+        medians = training.median().fillna(0) if self._imputes else None
+
+        def filled(rows: pd.DataFrame) -> pd.DataFrame:
+            return rows if medians is None else rows.fillna(medians)
+
         options = {} if weights is None else {self._weight_argument(): weights[train]}
-        try:
-            model.fit(imputer.transform(rows) if imputer else rows, classes[truth[train]], **options)
-        except ValueError as error:
-            raise AugbayesError(
-                f"Model {self._name!r} could not be fitted: {error}".splitlines()[0]
-            ) from error
+        with self._failing_by_name():
+            model.fit(filled(training), classes[truth[train]], **options)
 
         def predict(test: np.ndarray) -> np.ndarray:
-            held_out = self._input.take(test, axis=0)
-            held_out = imputer.transform(held_out) if imputer else held_out
-            if not hasattr(model, "predict_proba"):
-                return np.eye(len(classes))[level_codes(model.predict(held_out).tolist(), classes.tolist())]
-            probabilities = np.zeros((len(test), len(classes)))
-            probabilities[:, level_codes(model.classes_.tolist(), classes.tolist())] = model.predict_proba(
-                held_out
-            )
+            rows, probabilities = filled(self._input.take(test)), np.zeros((len(test), len(classes)))
+            with self._failing_by_name():
+                if hasattr(model, "predict_proba"):
+                    probabilities[:, _codes(model.classes_, classes)] = model.predict_proba(rows)
+                else:
+                    probabilities[np.arange(len(test)), _codes(model.predict(rows), classes)] = 1.0
             return probabilities
 
         return predict
+
+    @contextmanager
+    def _failing_by_name(self) -> Iterator[None]:
+        try:
+            yield
+        except (ValueError, IndexError) as error:
+            raise AugbayesError(f"Model {self._name!r} failed in a fold: {error}".splitlines()[0]) from error
 
     def _weight_argument(self) -> str:
         prefix, last = "", self._estimator
@@ -90,37 +94,58 @@ class Rival:
         return f"{prefix}sample_weight"
 
 
-def _first_step(estimator: Any) -> Any:
+def _codes(labels: Any, classes: np.ndarray) -> list[int]:
+    codes = level_codes(np.ravel(labels).tolist(), classes.tolist())
+    if min(codes) < 0:
+        raise ValueError("it predicts something other than the classes.")
+    return codes
+
+
+def _steps(pipeline: Pipeline) -> list[Any]:
+    return [step for _, step in pipeline.steps if step not in (None, "passthrough")]
+
+
+def _first_steps(estimator: Any) -> list[Any]:
+    """What meets the table first, inside any pipelines, searches and ensembles."""
     if isinstance(estimator, Pipeline):
-        return _first_step(estimator.steps[0][1])
-    is_search = hasattr(estimator, "refit") and hasattr(estimator, "estimator")
-    return _first_step(estimator.estimator) if is_search else estimator
+        return _first_steps(_steps(estimator)[0])
+    inner = [member for _, member in getattr(estimator, "estimators", ()) if member != "drop"]
+    if getattr(estimator, "estimator", None) is not None:
+        inner = [estimator.estimator]
+    return [step for member in inner for step in _first_steps(member)] or [estimator]
+
+
+def _reads_tables(step: Any) -> bool:
+    tags = get_tags(step).input_tags if isinstance(step, BaseEstimator) else None
+    if isinstance(step, ColumnTransformer) or (tags is not None and tags.string):
+        return True
+    # The user's own transformers may expect the user's own table.
+    is_own = not type(step).__module__.startswith("sklearn.") or hasattr(step, "func")
+    return hasattr(step, "transform") and (is_own or (tags is not None and tags.categorical))
 
 
 def _takes_nan(estimator: Any) -> bool:
     if not isinstance(estimator, Pipeline):
         return isinstance(estimator, BaseEstimator) and get_tags(estimator).input_tags.allow_nan
     # A scaler lets missing values through, so every step up to an imputer has to take them.
-    steps = takewhile(lambda step: not hasattr(step, "missing_values"), estimator.named_steps.values())
-    return all(map(_takes_nan, steps))
+    return all(
+        map(_takes_nan, takewhile(lambda step: not hasattr(step, "missing_values"), _steps(estimator)))
+    )
 
 
-def _is_stock(step: Any) -> bool:
-    """Whether a step is scikit-learn's own. The user's own steps may expect the user's own table."""
-    return type(step).__module__.startswith("sklearn.") and not hasattr(step, "func")
-
-
-def _numbers(frame: pd.DataFrame, one_hot: bool) -> np.ndarray:
+def _numbers(frame: pd.DataFrame, one_hot: bool) -> pd.DataFrame:
+    """A column that stays one column keeps its name."""
     frame = frame.infer_objects()
     features = read_features(
         frame, numeric=[name for name, kind in frame.dtypes.items() if kind.kind in "iuf"]
     )
     width = sum(len(column.levels or ()) + 1 if one_hot else 1 for column in features.columns)
     check_cells(features.rows * width, "One-hot input for a scikit-learn model")
-    parts = []
+    parts, names = [], []
     for column, values in zip(features.columns, features.values, strict=True):
         if column.levels is not None:
             values = with_missing_as(values, len(column.levels))
             values = values[:, None] == np.unique(values) if one_hot else values
         parts.append(values)
-    return np.column_stack(parts).astype(np.float64)
+        names += [column.name] if values.ndim == 1 else [f"{column.name}={i}" for i in range(values.shape[1])]
+    return pd.DataFrame(np.column_stack(parts).astype(np.float64), columns=names, copy=False)

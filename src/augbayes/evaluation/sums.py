@@ -61,6 +61,11 @@ class Sums:
             return {model: np.full(len(self.rows), np.nan) for model in self.models}
         return dict(zip(self.models, self._values(metric), strict=True))
 
+    def balanced_shares(self) -> dict[str, np.ndarray]:
+        """Each split's part in the overall balanced accuracy, scaled so that their mean is that accuracy."""
+        recalls = _ratio(self.right * len(self.rows), self.weight.sum(axis=0))
+        return dict(zip(self.models, _mean_of_known(recalls), strict=True))
+
     def overall(self, metric: str) -> dict[str, float]:
         """Each model's value over all held-out rows. AUC is the mean of the folds' values."""
         if metric == "auc":

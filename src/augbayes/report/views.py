@@ -4,6 +4,7 @@ import os
 from importlib import import_module
 from pathlib import Path
 
+from augbayes.base.errors import listed, notify
 from augbayes.base.files import write_text
 from augbayes.report.latex import page_latex
 from augbayes.report.page import Page
@@ -38,9 +39,12 @@ def to_html(study: Study, *, fragment: bool = False) -> str:
 
 def write_study(study: Study, folder: str | os.PathLike[str]) -> Path:
     """Write a CSV file for each table, tables.tex and report.html. Return the report's path."""
+    report = Path(folder, "report.html")
+    others = sorted(path.name for path in Path(folder).glob("*.csv") if path.stem not in study.tables)
+    if others and report.exists():
+        notify(f"The new report replaces an older one. These files are not part of it: {listed(others)}.")
     for name, table in study.tables.items():
         write_csv(table, Path(folder, f"{name}.csv"))
     write_text(Path(folder, "tables.tex"), to_latex(study))
-    report = Path(folder, "report.html")
     write_text(report, to_html(study))
     return report

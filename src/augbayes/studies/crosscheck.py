@@ -32,7 +32,7 @@ from augbayes.studies.verdicts import verdict_table
 
 TOLERANCE = 1e-9
 # A score is a long sum, whose rounding grows with the size of its terms.
-_ROUNDING = 1e-13
+_ROUNDING = 1e-12
 _SEARCHES = {"hill-climbing": Search(), "tabu": Search(tabu=10)}
 _NATIVE = NativeEngine()
 

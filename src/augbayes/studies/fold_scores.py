@@ -42,13 +42,17 @@ def read_scores(table: pd.DataFrame, metric: str | None) -> FoldScores:
     keys = pd.DataFrame({role: table[name] for name, role in roles.items() if role != "index"}, table.index)
     values = table.drop(columns=list(roles))
     if wordy := [name for name in values if not values[name].astype(str).str.match(r"\W*\d").any()]:
-        notify(f"Left out {listed(wordy)}: there are no scores in it.")
+        notify(f"Left out {listed(wordy)}, where there are no scores.")
         values = values.drop(columns=wordy)
+    # With a row per model, our own folds.csv has losses beside the accuracy.
+    has_accuracy = "model" in keys and "accuracy" in map(_plain, values)
+    if metric is None and not has_accuracy and (losses := list(filter(_LOSS_WORDS.search, values))):
+        raise AugbayesError(f"{listed(losses[:1])} looks like a loss. Say what the scores are with --metric.")
     if "model" in keys:
         values, keys = _widened(values, keys, metric or "accuracy")
     if values.shape[1] < 2 or len(values) < 2:
         raise AugbayesError(
-            f"Found scores in {values.shape[1]} columns and {len(values)} rows. "
+            f"The scores fill only {len(values)} x {values.shape[1]} cells. "
             "Give a column for each of two or more models, and a row for each of two or more folds."
         )
     # A blank under a label, as merged cells leave, repeats it.
@@ -135,8 +139,11 @@ def _numbers(column: pd.Series) -> pd.Series:
 
 
 def _as_fractions(values: pd.DataFrame, metric: str | None) -> pd.DataFrame:
-    if metric is None and (losses := [name for name in values if _LOSS_WORDS.search(name)]):
-        raise AugbayesError(f"{listed(losses[:1])} looks like a loss. Say what the scores are with --metric.")
+    if metric in ("brier", "log_loss", "auc") and (values < 0).any(axis=None):
+        raise AugbayesError(
+            f"The {describe(metric).label} cannot be negative. If these are negated losses, as scikit-learn "
+            "gives them, change their sign."
+        )
     if not describe(metric or "accuracy").percent:
         return values
     lowest, highest = values.min(), values.max()

@@ -51,7 +51,7 @@ def on_one_set(tests: pd.DataFrame, ranking: Sequence[str], metric: str, rope: f
     sentences = [_t_sentence(row, note) for row in rows[:1]]
     if others:
         top = (tests, leader, others[0])
-        if (plain := _led(*top, metric, "paired-t"))["p_holm"] < LEVEL <= rows[0]["p_holm"]:
+        if (plain := _led(*top, metric, "paired-t"))["p_holm"] < LEVEL <= rows[0]["p_value"]:
             sentences.append(
                 f"A plain paired t-test would claim a difference ({_p(plain['p_holm'])}), but it takes "
                 "the folds for independent, and their training rows overlap."
@@ -114,6 +114,8 @@ def _t_sentence(row: Mapping[str, Any], note: str) -> str:
     evidence = f"95% interval {ends}, {_p(row['p_holm'])}{note}"
     if row["p_holm"] >= LEVEL:
         detail = f"{a} leads by {lead}, {evidence}" if size else "they score the same every time, p = 1"
+        if row["p_value"] < LEVEL:
+            detail += "; the interval does not allow for the several comparisons"
         return f"Between {a} and {b} there is no difference in {label} that this data can show ({detail})."
     a = _name(row["a"], opens=True)
     if metric == "accuracy":

@@ -103,6 +103,9 @@ def _tests(sums: Sums, by_fold: dict[str, dict[str, np.ndarray]], chosen: str, r
     # A fold of one row has no other row to be weighed against, so its weight scales its score.
     weight = sums.weight.sum(axis=1)
     scale = weight / weight[weight > 0].mean() if sums.leaves_one_out else 1.0
+    if not sums.weight.all() and not sums.leaves_one_out:
+        # A fold that lacks a class would average over the others, which is another quantity.
+        by_fold = by_fold | {"balanced_accuracy": sums.balanced_shares()}
     for metric, scores in by_fold.items():
         for pairs in filter(None, families(sums.models)):
             rows += paired_tests(

@@ -16,6 +16,7 @@ NO_DIFFERENCE = "no difference"
 _LEAST_PROBABILITY = 0.75
 # A lead in Brier score matters if it reaches this much, or this share of the score.
 _LEAST_LEAD, _LEAST_SHARE = 0.001, 0.05
+_STEADY = "Of the arcs that folds chose steadily, most log loss is"
 _ARCS_NAMED = 3
 _MUCH_THINNER = 0.05
 
@@ -81,9 +82,9 @@ def _reasons(choice: str, tables: Tables) -> Iterator[str]:
     steady = arcs[arcs["chosen"] >= min(0.5, arcs["chosen"].max())]
     helpful, harmful = steady[steady["log_loss_gain"] > 0], steady[steady["log_loss_gain"] < 0][::-1]
     if choice == "tan" and len(helpful):
-        yield f"Columns depend on each other within a class. Most log loss is saved by {_named(helpful)}."
+        yield f"Columns depend on each other within a class. {_STEADY} saved by {_named(helpful)}."
     elif choice == "nb" and len(harmful):
-        yield f"TAN's arcs cost more than they bring. Most log loss is added by {_named(harmful)}."
+        yield f"TAN's arcs cost more than they bring. {_STEADY} added by {_named(harmful)}."
     elif len(arcs):
         top, gain = tables["dependencies"].iloc[0], arcs["log_loss_gain"]
         yield (
@@ -129,4 +130,4 @@ def _information(bits: pd.Series) -> str:
     note = " (below zero is worse than knowing only the class shares)" if min(nb, tan) < -5e-4 else ""
     if bits["lost_low"] > 0:
         return f"Assuming independence loses an estimated {lost:.3f} bits a row or more: {recovered}{note}."
-    return f"TAN shows no clear loss of information from assuming independence: {recovered}{note}."
+    return f"Assuming independence loses no information that TAN clearly recovers: {recovered}{note}."
