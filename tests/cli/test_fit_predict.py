@@ -76,6 +76,29 @@ def test_fit_takes_a_folder(run_cli):
     np.testing.assert_allclose(load_model("m").predict_proba(X), TAN().fit(X, y).predict_proba(X))
 
 
+@pytest.mark.parametrize("data", ["parts", "parts/t.csv"])
+def test_the_default_class_is_not_the_weights_and_keeps_its_texts(run_cli, data):
+    Path("parts").mkdir()
+    Path("parts/t.csv").write_text("a,version,w\nu,1.1,2\nv,1.10,1\nu,1.2,3\n")
+    assert run_cli("fit", data, "--weights", "W", "-m", "nb", "-o", "m").exit_code == 0
+    assert load_model("m").classes_.tolist() == ["1.1", "1.10", "1.2"]
+
+
+def test_predict_reads_the_same_texts_from_parquet_as_from_csv(fitted, predict, run_cli):
+    rows = pd.DataFrame({"dose": ["0,5 €", "1.002,5 €", "NA"], "ward": "A", "fasting": "TRUE"})
+    rows.to_parquet("new.parquet")
+    expected = predict("dose,ward,fasting\n0.5,A,TRUE\n1002.5,A,TRUE\n,A,TRUE\n").stdout
+    assert run_cli("predict", "m", "new.parquet").stdout == expected
+    assert predict(rows.to_csv(index=False)).stdout == expected
+
+
+def test_predict_names_doubtful_numbers(fitted, predict):
+    assert "only some numbers have a % sign" in predict("dose,ward,fasting\n20,A,TRUE\n20%,A,TRUE\n").stderr
+    grouped = "dose;ward;fasting\n3.754;A;TRUE\n"
+    assert "Give --decimal" in predict(grouped).stderr
+    assert predict(grouped, "--decimal", ",").exit_code == 0
+
+
 def test_predict_knows_the_markers_of_fit(fitted, predict):
     result = predict("dose,ward,fasting\n-999,none,TRUE\n,,true\n-1,?,TRUE\n", "--na", "-1")
     assert (len(result.table), len(result.table.drop_duplicates()), result.stderr) == (3, 1, "")

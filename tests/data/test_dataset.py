@@ -6,6 +6,7 @@ import pytest
 import typer
 
 from augbayes import AugbayesError, AugbayesWarning
+from augbayes.base.errors import held_notices
 from augbayes.cli.data_options import reads_data
 from augbayes.data.dataset import open_dataset
 from augbayes.data.folder import datasets_in
@@ -46,7 +47,7 @@ LEFT_OUT = {
     "iso": DAYS.strftime("%Y-%m-%d %H:%M"),
     "slashes": DAYS.strftime("%d/%m/%y"),
     "words": DAYS.strftime("%d %b %Y"),
-    "serial": (DAYS - pd.Timestamp("1899-12-30")).days,
+    "visit date": (DAYS - pd.Timestamp("1899-12-30")).days,
 }
 
 
@@ -55,6 +56,38 @@ def test_identifiers_and_dates_are_left_out_unless_given_a_type(opened, name):
     with pytest.warns(AugbayesWarning, match="left out as"):
         assert list(opened({name: LEFT_OUT[name]}).X) == ["a"]
     assert opened({name: LEFT_OUT[name]}, categorical=(name or "unnamed_1",)).X.shape == (ROWS, 2)
+
+
+def test_numbers_that_only_might_be_days_are_kept_with_a_notice(opened):
+    salaries = 41_000 + np.arange(ROWS) ** 2
+    with pytest.warns(AugbayesWarning, match="'salary': kept as numbers; if they are .* dates"):
+        assert opened({"salary": salaries}).X["salary"].tolist() == salaries.tolist()
+
+
+def test_text_that_seldom_repeats_is_not_called_an_identifier(tmp_path):
+    table = {"comment": [f"fine {i}" for i in range(ROWS)], "pay": [f"1.{i:03},50 €" for i in range(ROWS)]}
+    pd.DataFrame(table | {"a": 1, "y": np.arange(ROWS) % 2}).to_parquet(tmp_path / "t.parquet")
+    assert open_dataset(str(tmp_path / "t.parquet"), Reading()).columns["note"].tolist()[:2] == [
+        "left out as text in which nearly every value differs; --categorical keeps it",
+        "left out as text in which nearly every value differs; --numeric reads it as numbers",
+    ]
+    assert open_dataset(str(tmp_path / "t.parquet"), Reading(numeric=("pay",))).X["pay"][1] == 1001.5
+
+
+def test_classes_that_are_one_number_stay_apart(opened):
+    versions = {"Outcome": ["1.1", "1.10", "1.2", "1.2"] * (ROWS // 4)}
+    with pytest.warns(AugbayesWarning, match="kept '1.1' and '1.10' of 'Outcome' as different classes"):
+        assert opened(versions, target="Outcome").y.tolist() == versions["Outcome"]
+    assert set(opened(versions, target="Outcome", numeric=("Outcome",)).y) == {"1.1", "1.2"}
+    assert set(opened({"Outcome": ["1", "1.0", "0", "0.00"] * (ROWS // 4)}, target="Outcome").y) == {0, 1}
+
+
+def test_a_class_of_many_whole_numbers_is_doubted(opened):
+    ages = {"Outcome": 20 + np.arange(ROWS) % 15}
+    for options, doubted in (({}, True), ({"categorical": ("Outcome",)}, False)):
+        with held_notices() as notices:
+            assert opened(ages, target="Outcome", **options).y.nunique() == 15
+        assert ["looks like a measurement" in notice for notice in notices] == [True] * doubted
 
 
 def test_measurements_that_never_repeat_are_kept(opened):
@@ -91,7 +124,7 @@ def test_the_columns_table_says_how_each_was_read(opened):
     ("columns", "options", "cause"),
     [
         ({"Outcome": ["p"] * ROWS}, {}, "only the value 'p'"),
-        ({"Outcome": np.arange(ROWS) / 3}, {}, "40 values in 40 rows"),
+        ({"Outcome": np.arange(ROWS) / 3}, {}, "40 values in 40 rows. Group its values into classes"),
         ({}, {"drop": ("a",)}, "no feature"),
         ({}, {"drop": ("outcome",)}, "cannot be dropped"),
         ({}, {"numeric": ("a",)}, "'u' in data row 1"),

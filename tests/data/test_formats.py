@@ -120,6 +120,22 @@ def test_a_workbook_with_a_title_merged_cells_and_a_second_sheet(tmp_path):
         read_table(tmp_path / "t.xlsx", sheet="Dta")
 
 
+@pytest.mark.parametrize(
+    ("texts", "options", "prices"),
+    [
+        (["1,50 €", "2.000,75 €"], {}, [1.5, 2000.75]),
+        (["1,500", "2,750"], {"decimal": ","}, [1.5, 2.75]),
+        (["1,500", "2,750"], {"drop": "price"}, None),
+    ],
+)
+def test_cells_stored_as_numbers_keep_their_values(tmp_path, texts, options, prices):
+    table = {"dose": [1.125, 2.375, 3.625], "height": [179.9, 180.4, 1e-7], "price": [*texts, 3.125]}
+    pd.DataFrame(table).to_excel(tmp_path / "t.xlsx", index=False)
+    expected = {"dose": table["dose"], "height": table["height"]}
+    expected |= {"price": [*prices, 3.125]} if prices else {}
+    assert read_table(tmp_path / "t.xlsx", **options).to_dict("list") == expected
+
+
 def test_parquet_keeps_its_types(tmp_path):
     written = {
         "digits": ["1", "?"],

@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from augbayes import AugbayesError, AugbayesWarning, read_table
+from augbayes.base.errors import held_notices
 from augbayes.data.columns import read_features
 from augbayes.data.numerals import parse_numbers
 
@@ -82,6 +83,7 @@ REFUSED = {
     "--encoding": "größe,y\n1,p\n".encode("cp1252"),
     "not UTF-8": b"a,y\n" + b"uuuuuuuuuu,p\n" * 90_000 + b"\xe9,p\n",
     "'<0.1' in data row 5": "x,y\n1.5,p\n2.5,p\n3.5,q\n4.5,q\n<0.1,p\n",
+    "If that row is a second header, remove it": "x,y\nHow much?,Did you?\n" + "1.5,p\n2.5,q\n" * 3,
     "--decimal": 'x,y\n"1,234",p\n"2,500",q\n',
     "10,001 columns": ",".join(f"c{i}" for i in range(10_001)) + "\n" + "1," * 10_000 + "1\n",
 }
@@ -110,6 +112,24 @@ def test_words_for_missing_stay_levels_beside_text(read):
         table = plain(read(content))
     assert table == {"airbag": ["None", "NA", "x"], "doors": ["None", "2", "4"], "stage": [1, None, 2]}
     assert plain(read(content, na="NA"))["airbag"] == ["None", None, "x"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "notice"),
+    [
+        ("1.1 1.10 2", "read '1.1' and '1.10' as one number"),
+        ("1,1 1,10 2", "read '1,1' and '1,10' as one number"),
+        ("1 1.0 2.5", None),
+        ("40% 40", "only some numbers have a % sign"),
+        ("40% 0", None),
+        ("Agree? 1 2 3 1 2", "second header"),
+        ("none 1 2 3 1 2 3 1 2 none", None),
+    ],
+)
+def test_doubts_about_numbers(read, cells, notice):
+    with held_notices() as notices:
+        read("x;y\n" + "".join(f"{cell};p\n" for cell in cells.split()))
+    assert [notice in each for each in notices] == ([True] if notice else [])
 
 
 def test_na_matches_numbers_by_value(read):

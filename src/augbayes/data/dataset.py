@@ -14,8 +14,8 @@ from augbayes.data.formats.cells import Cells
 from augbayes.data.formats.choice import is_openml, name_and_ending
 from augbayes.data.options import Reading
 from augbayes.data.reading import all_cells, as_frame, chosen_kinds, find_column, surely_numeric, tell_notes
-from augbayes.data.screening import reason_to_leave_out
-from augbayes.data.values import Kind, are_whole, holds_numbers, read_values
+from augbayes.data.screening import doubt_about_keeping, reason_to_leave_out
+from augbayes.data.values import Kind, are_whole, holds_numbers, kind_of_class, read_values
 
 
 @dataclass(frozen=True)
@@ -28,8 +28,11 @@ class Dataset:
     columns: pd.DataFrame
 
 
-def open_dataset(source: str, reading: Reading) -> Dataset:
-    """`source` is a path, a bundled set's name or openml:ID. A file comes before a set of its name."""
+def open_dataset(source: str, reading: Reading, weights: str | None = None) -> Dataset:
+    """`source` is a path, a bundled set's name or openml:ID. A file comes before a set of its name.
+
+    The column named by `weights` is never the default class.
+    """
     path = Path(source).expanduser()
     if is_openml(source):
         name, cells = source.lower(), all_cells(source, reading)
@@ -42,7 +45,7 @@ def open_dataset(source: str, reading: Reading) -> Dataset:
         raise AugbayesError(f"There is no file or bundled data set {str(source)!r}. {hint}")
     else:
         name, cells = name_and_ending(path)[0], all_cells(path, reading)
-    return _split(name, cells, reading)
+    return _split(name, cells, reading, weights)
 
 
 def bundled_cells(name: str) -> Cells:
@@ -50,9 +53,9 @@ def bundled_cells(name: str) -> Cells:
     return Cells(name, X.assign(**{CLASS_COLUMN: y}), typed=True, numeric=frozenset(X.attrs["numeric"]))
 
 
-def _split(name: str, cells: Cells, reading: Reading) -> Dataset:
+def _split(name: str, cells: Cells, reading: Reading, weights: str | None) -> Dataset:
     kinds = chosen_kinds(cells.frame.columns, reading)
-    target = _target(cells, reading, kinds)
+    target = _target(cells, reading, kinds, weights)
     y = _classes(cells, target, kinds.pop(target), reading)
     # Rows with no class go first, so that a footnote in one cannot change a column's type.
     labelled = replace(cells, frame=cells.frame.loc[y.index]) if len(y) < len(cells.frame) else cells
@@ -62,7 +65,7 @@ def _split(name: str, cells: Cells, reading: Reading) -> Dataset:
     for column, kind in kinds.items():
         values = read_values(labelled, column, kind, reading.na)
         reason = None if kind else reason_to_leave_out(column, values.series)
-        notes[column] = reason or values.note
+        notes[column] = reason or values.note or ("" if kind else doubt_about_keeping(values.series))
         if not reason:
             features[column] = values.series
     tell_notes(cells.source, notes)
@@ -81,7 +84,7 @@ def _split(name: str, cells: Cells, reading: Reading) -> Dataset:
     return Dataset(name, as_frame(features, numeric, reading.na), y.reset_index(drop=True), columns)
 
 
-def _target(cells: Cells, reading: Reading, kinds: dict[str, Kind]) -> str:
+def _target(cells: Cells, reading: Reading, kinds: dict[str, Kind], weights: str | None) -> str:
     if reading.target is not None:
         target = find_column(reading.target, cells.frame.columns)
         if target not in kinds:
@@ -89,15 +92,19 @@ def _target(cells: Cells, reading: Reading, kinds: dict[str, Kind]) -> str:
         return target
     if not kinds:
         raise AugbayesError(f"Every column of {cells.source} is dropped. Name fewer in --drop.")
-    *_, target = kinds
-    notify(f"{cells.source}: took the last column, {target!r}, as the class. For another, give --target.")
+    *others, target = kinds
+    last = "last column"
+    if others and weights is not None and target == find_column(weights, cells.frame.columns):
+        target, last = others[-1], "column before the weights"
+    notify(f"{cells.source}: took the {last}, {target!r}, as the class. For another, give --target.")
     return target
 
 
 def _classes(cells: Cells, target: str, kind: Kind, reading: Reading) -> pd.Series:
     """The class of each row that has one."""
-    read = read_values(cells, target, "categorical" if kind == "categorical" else None, reading.na)
-    tell_notes(cells.source, {target: read.note})
+    read = read_values(cells, target, kind_of_class(cells, target, kind, reading.na), reading.na)
+    if not read.merged:  # Otherwise the user has asked for numbers.
+        tell_notes(cells.source, {target: read.note})
     y = read.series.dropna().rename(target)
     y.attrs = {}
     what, distinct = f"The class {target!r} of {cells.source}", y.astype("str").nunique()
@@ -106,10 +113,11 @@ def _classes(cells: Cells, target: str, kind: Kind, reading: Reading) -> pd.Seri
         raise AugbayesError(f"{what} has {held}. Give a --target with two or more.")
     whole = holds_numbers(y) and are_whole(y.to_numpy())
     measured = kind != "categorical" and (distinct > len(y) / 2 or (holds_numbers(y) and not whole))
+    many = f"{what} has {distinct:,} values in {len(y):,} rows"
     if distinct > limits.CLASSES or (distinct > FEW_VALUES and measured):
-        raise AugbayesError(
-            f"{what} has {distinct:,} values in {len(y):,} rows. Give a --target that holds classes."
-        )
+        raise AugbayesError(f"{many}. Group its values into classes, or give a --target that holds classes.")
+    if distinct > FEW_VALUES and whole:
+        notify(f"{many}, so it looks like a measurement. If it is one, group its values into classes.")
     if absent := len(cells.frame) - len(y):
         notify(f"{cells.source}: left out {absent:,} row{'s' * (absent > 1)} with no class.")
     if isinstance(y.dtype, pd.CategoricalDtype):

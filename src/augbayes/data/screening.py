@@ -7,7 +7,8 @@ import pandas as pd
 
 from augbayes.data.columns import FEW_VALUES
 from augbayes.data.formats.cells import UNNAMED
-from augbayes.data.values import holds_numbers
+from augbayes.data.numerals import parse_numbers
+from augbayes.data.values import are_whole, holds_numbers
 
 _NEARLY_ALL = 0.9
 _SAMPLE_LEVELS = 200
@@ -28,7 +29,7 @@ _CALENDAR_DAYS = (
 )
 _DATE = re.compile(rf"(?i)([a-z]+,? )?({'|'.join(_CALENDAR_DAYS)})(,?[ T]\d{{1,2}}:\d{{2}}.*)?")
 _DATE_NAME = re.compile(r"(?i:(.*[\W_])?(date|dob)([\W_].*)?)|.*[a-z]Date")
-# Spreadsheets number the days: these are 1927 to 2064, and 2009 to 2031, a range that little else keeps to.
+# Spreadsheets number the days: these are 1927 to 2064, and 2009 to 2031. Salaries may lie in either.
 _ANY_DAYS = (10_000, 60_000)
 _RECENT_DAYS = (40_000, 48_000)
 
@@ -47,9 +48,25 @@ def reason_to_leave_out(name: str, series: pd.Series) -> str | None:
         return "left out as dates; --categorical keeps it"
     codes = codes[codes >= 0]
     rows, distinct = len(codes), len(pd.unique(codes))
-    if _named_identifier(name, rows, distinct) or distinct > max(_NEARLY_ALL * rows, FEW_VALUES):
+    if _named_identifier(name, rows, distinct):
         return "left out as an identifier; --categorical keeps it"
+    if distinct > max(_NEARLY_ALL * rows, FEW_VALUES):
+        texts = list(map(str, levels))
+        numerals = any(np.isfinite(parse_numbers(texts, mark)).all() for mark in ".,")
+        remedy = "--numeric reads it as numbers" if numerals else "--categorical keeps it"
+        return f"left out as text in which nearly every value differs; {remedy}"
     return None
+
+
+def doubt_about_keeping(series: pd.Series) -> str:
+    if holds_numbers(series) and _could_be_days(series.dropna().to_numpy(dtype=float), *_RECENT_DAYS):
+        return "kept as numbers; if they are a spreadsheet's numbers for dates, give --drop"
+    return ""
+
+
+def _could_be_days(numbers: np.ndarray, first_day: int, last_day: int) -> bool:
+    within = len(numbers) > 0 and first_day <= numbers.min() and numbers.max() <= last_day
+    return bool(within and are_whole(numbers) and len(pd.unique(numbers)) > FEW_VALUES)
 
 
 def _reason_for_numbers(name: str, numbers: np.ndarray) -> str | None:
@@ -58,8 +75,7 @@ def _reason_for_numbers(name: str, numbers: np.ndarray) -> str | None:
     if not len(numbers) or (numbers != np.rint(numbers)).any():
         return None
     rows, distinct, least, most = len(numbers), len(pd.unique(numbers)), numbers.min(), numbers.max()
-    first_day, last_day = _ANY_DAYS if _DATE_NAME.fullmatch(name) else _RECENT_DAYS
-    if distinct > FEW_VALUES and first_day <= least and most <= last_day:
+    if _DATE_NAME.fullmatch(name) and _could_be_days(numbers, *_ANY_DAYS):
         return "left out as a spreadsheet's numbers for dates; --numeric keeps it"
     counts_rows = FEW_VALUES < distinct == rows and most == least + rows - 1
     if counts_rows or _named_identifier(name, rows, distinct):

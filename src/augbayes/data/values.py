@@ -1,5 +1,6 @@
 """What one column's cells mean: numbers, levels or missing. Each distinct cell is looked at once."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from augbayes.base.errors import AugbayesError
+from augbayes.base.errors import AugbayesError, notify
 from augbayes.data.columns import FEW_VALUES
 from augbayes.data.formats.cells import MISSING, Cells
 from augbayes.data.numerals import decimal_mark, matches, parse_numbers
@@ -25,14 +26,19 @@ _MOSTLY = 0.8
 _FEW_STRAYS = 5
 _LARGEST_EXACT = 2**53
 _LEVELS_CHECKED = 1_000
+# Among this few numbers, 1.1 and 1.10 may be two codes, as versions and sections are.
+_FEW_CODES = 30
+_ZERO_FRACTION = re.compile(r"\.0*$")
+_SECOND_HEADER = "If that row is a second header, remove it"
 
 
 @dataclass(frozen=True)
 class Values:
-    """`note` tells of a choice that the user may want to change."""
+    """`note` tells of a choice that the user may want to change. `merged` is two texts read as one number."""
 
     series: pd.Series
     note: str = ""
+    merged: tuple[str, str] | None = None
 
 
 @dataclass(frozen=True)
@@ -75,10 +81,42 @@ def read_values(cells: Cells, name: str, kind: Kind, na: Sequence[str]) -> Value
         if numbers is not None:
             if na:
                 numbers[np.isin(numbers, parse_numbers(na))] = np.nan
+            merged = None if kind else _merged_texts(distinct.texts, numbers)
+            if merged:
+                told = f"read {merged[0]!r} and {merged[1]!r} as one number; --categorical keeps them apart"
+                note = _joined(note, told)
             numbers = numbers.astype(np.int64) if are_whole(numbers) else numbers
-            return Values(pd.Series(numbers[distinct.codes], index=column.index), note)
+            return Values(pd.Series(numbers[distinct.codes], index=column.index), note, merged)
     levels = _as_levels(distinct)
     return Values(pd.Series(levels, index=column.index), note or _doubt_about(levels.categories))
+
+
+def kind_of_class(cells: Cells, name: str, chosen: Kind, na: Sequence[str]) -> Kind:
+    """How to read the class, so that 1.1 and 1.10 are not one class unless the user says so."""
+    if chosen is None and (merged := read_values(cells, name, None, na).merged):
+        notify(
+            f"{cells.source}: kept {merged[0]!r} and {merged[1]!r} of {name!r} as different classes. "
+            "If they are one, give --numeric."
+        )
+        return "categorical"
+    return "categorical" if chosen == "categorical" else None
+
+
+def _joined(*notes: str) -> str:
+    return "; ".join(filter(None, notes))
+
+
+def _merged_texts(texts: pa.Array, numbers: np.ndarray) -> tuple[str, str] | None:
+    """Two texts of the same value. Programs write 1 as 1.0, so those do not count as two."""
+    present = ~np.isnan(numbers)
+    if len(pd.unique(numbers[present])) > _FEW_CODES:
+        return None
+    first: dict[float, str] = {}
+    for text, number in zip(texts.filter(present).to_pylist(), numbers[present], strict=True):
+        other = first.setdefault(number, text)
+        if len({_ZERO_FRACTION.sub("", each.replace(",", ".")) for each in (text, other)}) > 1 and number:
+            return min(text, other), max(text, other)
+    return None
 
 
 def _plain_decimals(cells: pa.ChunkedArray) -> np.ndarray | None:
@@ -90,6 +128,9 @@ def _plain_decimals(cells: pa.ChunkedArray) -> np.ndarray | None:
     except pa.ArrowInvalid:
         return None
     present = numbers[~np.isnan(numbers)]
+    few = len(pd.unique(present[:_LEVELS_CHECKED])) <= _FEW_CODES
+    if few and pc.count_distinct(texts).as_py() > len(pd.unique(present)):
+        return None
     return (
         numbers
         if len(present) + texts.null_count == len(texts) and (present != np.rint(present)).any()
@@ -127,8 +168,12 @@ def _numbers_as_levels(numbers: pd.Series) -> pd.Series:
 def _as_numbers(cells: Cells, name: str, distinct: _Distinct, forced: bool) -> tuple[np.ndarray | None, str]:
     """The value of each distinct text, or None if the column is not one of numbers; and a note."""
     texts = distinct.texts
-    decimal = cells.decimal or decimal_mark(texts)
+    stored = pa.array(cells.number_cells.get(name, ()), texts.type)
+    is_stored = pc.is_in(texts, stored).to_numpy(zero_copy_only=False)
+    decimal = cells.decimal or decimal_mark(texts.filter(~is_stored))
     numbers = parse_numbers(texts, decimal or ".")
+    if is_stored.any():
+        numbers[is_stored] = parse_numbers(texts.filter(is_stored))
     is_number = ~np.isnan(numbers)
     is_word = ~is_number & texts.is_valid().to_numpy(zero_copy_only=False)
     if not forced and is_word.any() and not is_number.any():
@@ -145,18 +190,29 @@ def _as_numbers(cells: Cells, name: str, distinct: _Distinct, forced: bool) -> t
         absent = pa.array(_NOT_A_NUMBER + _NO_MEASUREMENT if measured else _NOT_A_NUMBER, texts.type)
         is_stray = is_word & ~pc.is_in(pc.utf8_lower(texts), absent).to_numpy(zero_copy_only=False)
         if is_stray.any():
+            # Surveys are exported with each question's text below its name.
+            on_top = cells.frame.index[0] == 0 and is_stray[distinct.codes[0]]
+            like_header = on_top and (distinct.codes == distinct.codes[0]).sum() == 1
+            mend = f"{_SECOND_HEADER}. Otherwise mend it" if like_header else "Mend it"
             if forced:
-                raise refusal(is_stray, "which is not a number. Mend it, or name it with --na.")
+                raise refusal(is_stray, f"which is not a number. {mend}, or name it with --na.")
             good, bad = is_number[distinct.codes].sum(), is_stray[distinct.codes].sum()
             if measured and is_stray.sum() <= _FEW_STRAYS and good >= _MOSTLY * (good + bad):
-                raise refusal(is_stray, "among numbers. Mend it, name it with --na, or give --categorical.")
+                raise refusal(is_stray, f"among numbers. {mend}, name it with --na, or give --categorical.")
+            if like_header and bad <= _FEW_STRAYS and good >= _MOSTLY * (good + bad):
+                return None, f"read as text, since the first data row holds text. {_SECOND_HEADER}"
             stray = texts.filter(is_stray)[0].as_py()[:40]
             return None, f"read as text, since {stray!r} is not a number" if measured else ""
         note = f"read {texts.filter(is_word)[0].as_py()!r} among numbers as missing"
-    if decimal is None and (marked := is_number & matches(texts, "[.,]")).any():
+    if decimal is None and (marked := is_number & ~is_stored & matches(texts, "[.,]")).any():
         raise refusal(marked, "whose mark may part decimals or thousands. Give --decimal '.' or ','.")
     if not forced and _are_codes(texts.filter(is_number), numbers[is_number]):
         return None, "read as text, to keep leading zeros or long codes whole; --numeric reads numbers"
+    if cells.typed and decimal == ",":
+        note = _joined(note, "read the comma as the decimal mark")
+    per_cent = matches(texts, "%")[is_number & (numbers != 0)]
+    if per_cent.any() and not per_cent.all():
+        note = _joined(note, "only some numbers have a % sign, and 40% is read as 0.4 but 40 as 40")
     return numbers, note
 
 
@@ -174,6 +230,6 @@ def _doubt_about(levels: pd.Index) -> str:
         folded = unicodedata.normalize("NFKC", level).casefold()
         if folded in _NOT_A_NUMBER:
             return f"kept {level!r} as a level; if it means missing, give --na {level}"
-        if (alike := seen.setdefault(folded.rstrip("."), level)) != level:
+        if (alike := seen.setdefault(_ZERO_FRACTION.sub("", folded).rstrip("."), level)) != level:
             return f"kept {alike[:30]!r} and {level[:30]!r} as different levels, though they look alike"
     return ""

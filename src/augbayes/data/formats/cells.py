@@ -1,8 +1,8 @@
 """What every reader gives, and where a table starts in a grid of text."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from augbayes.data.options import Reading
 MISSING = ("", "?")
 SAMPLE_ROWS = 1_000
 UNNAMED = "unnamed"
-_SAMPLE_CELLS = 50_000
+SAMPLE_CELLS = 50_000
 _MOST_TITLE_ROWS = 50
 _ROWS_TO_SEE_A_LEVEL = 10
 
@@ -26,7 +26,8 @@ class Cells:
     """Rows as the file holds them, indexed by their position from 0.
 
     A `typed` file gives its columns' types, and may declare some `numeric`. In other files every cell is
-    text, never null, and `decimal` is the mark of the numbers, or None if the first rows do not settle it.
+    text, never null. `decimal` is the mark of numbers held as text, or None if the first rows leave it open.
+    `number_cells` has the texts of each column that a workbook stores as numbers, whose mark is a point.
     `stored` has a Parquet file's columns in their exact types, for passing them on unchanged.
     """
 
@@ -36,6 +37,7 @@ class Cells:
     numeric: frozenset[str] = frozenset()
     decimal: str | None = "."
     stored: pd.DataFrame | None = None
+    number_cells: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -49,9 +51,15 @@ class Layout:
 
 
 def find_layout(
-    source: str, rows: Sequence[Sequence[str]], reading: Reading, *, expect_header: bool, expect_point: bool
+    source: str,
+    rows: Sequence[Sequence[str]],
+    reading: Reading,
+    *,
+    expect_header: bool,
+    expect_point: bool,
+    number_cells: Collection[str] = (),
 ) -> Layout:
-    """Find the title, the header and the decimal mark from the first rows."""
+    """Find the title, the header and the decimal mark from the first rows. `number_cells` tell no mark."""
     rows = [[cell.strip() for cell in row] for row in rows]
     filled = [position for position, row in enumerate(rows) if any(row)]
     if not filled:
@@ -60,9 +68,10 @@ def find_layout(
     first = _below_title(source, rows, filled, width, expect_header and reading.header is not False)
     top = rows[first]
     below = [row for row in rows[first + 1 :] if len(row) == width and any(row) and row != top]
-    body = np.array(below[: max(_SAMPLE_CELLS // width, 10)], dtype=object).reshape(-1, width)
-    texts = pa.array(body.ravel(), pa.large_string()).unique()
-    decimal = reading.decimal or _likely_decimal(source, texts, expect_point)
+    body = np.array(below[: max(SAMPLE_CELLS // width, 10)], dtype=object).reshape(-1, width)
+    decimal = reading.decimal or likely_decimal(set(body.ravel()).difference(number_cells), expect_point)
+    if decimal == "," and expect_point and not reading.decimal:
+        notify(f"{source}: read the comma as the decimal mark. If it is not, give --decimal '.'.")
 
     if reading.names and len(reading.names) != width:
         raise AugbayesError(
@@ -129,10 +138,9 @@ def _below_title(source: str, rows: list[list[str]], filled: list[int], width: i
     return first
 
 
-def _likely_decimal(source: str, texts: pa.Array, expect_point: bool) -> str | None:
+def likely_decimal(cells: Collection[str], expect_point: bool) -> str | None:
+    texts = pa.array(list(cells), pa.large_string())
     mark = decimal_mark(texts)
-    if mark == "," and expect_point:
-        notify(f"{source}: read the comma as the decimal mark. If it is not, give --decimal '.'.")
     if mark is None and expect_point and not matches(texts, r"^\D?\d+,\d{3}\D{0,2}$").any():
         return "."
     return mark

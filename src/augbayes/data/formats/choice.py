@@ -91,6 +91,6 @@ def _from_file(path: Path, reading: Reading) -> Iterator[Cells]:
     elif ending in _WORKBOOKS:
         yield read_workbook(path, reading)
     elif ending in _PARQUET:
-        yield from read_parquet(path)
+        yield from read_parquet(path, reading)
     else:
         yield from read_delimited(path, reading, expect_header=ending not in _HEADERLESS)

@@ -21,12 +21,18 @@ def read_workbook(path: Path, reading: Reading) -> Cells:
         sheet = _chosen_sheet(path, book, reading.sheet)
         grid = pd.DataFrame(sheet.to_python(), dtype=object)
         _spread_merged_cells(grid, sheet)
+    is_number = grid.map(type).isin([int, float])
     grid = grid.apply(_as_text)
+    numbers = [grid[column][is_number[column]].unique().tolist() for column in grid]
     head = grid.head(SAMPLE_ROWS).to_numpy().tolist()
-    layout = find_layout(path.name, head, reading, expect_header=True, expect_point=True)
+    layout = find_layout(
+        path.name, head, reading, expect_header=True, expect_point=True, number_cells=set().union(*numbers)
+    )
     frame = grid.iloc[layout.start :].set_axis(checked_names(path.name, layout.names), axis=1)
     frame = without_repeated_header(path.name, frame.reset_index(drop=True), layout.header)
-    return Cells(path.name, frame, decimal=layout.decimal)
+    return Cells(
+        path.name, frame, decimal=layout.decimal, number_cells=dict(zip(frame, numbers, strict=True))
+    )
 
 
 def _chosen_sheet(path: Path, book: CalamineWorkbook, wanted: str | None) -> CalamineSheet:

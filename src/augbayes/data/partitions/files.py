@@ -18,7 +18,7 @@ from augbayes.data.options import Reading
 from augbayes.data.partitions.survey import Chunk, Seen, named_columns
 from augbayes.data.reading import chosen_kinds, find_column, read_chunks, surely_numeric, typed_columns
 from augbayes.data.screening import reason_to_leave_out
-from augbayes.data.values import Kind, holds_numbers, read_values
+from augbayes.data.values import Kind, holds_numbers, kind_of_class, read_values
 from augbayes.data.weights import checked_weights
 
 _BLOCK_ROWS = 100_000
@@ -153,11 +153,12 @@ def file_source(
         raise AugbayesError("Every column is dropped. Name fewer in --drop.")
     weights = None if weights is None else find_column(weights, names)
     if reading.target is None:
-        *_, target = kinds
-        notify(f"Took the last column, {target!r}, as the class. For another, give --target.")
+        *_, target = [name for name in kinds if name != weights] or kinds
+        last = "last column" if target == list(kinds)[-1] else "column before the weights"
+        notify(f"Took the {last}, {target!r}, as the class. For another, give --target.")
     elif (target := find_column(reading.target, names)) not in kinds:
         raise AugbayesError(f"{target!r} is the class, so it cannot be dropped. Take it out of --drop.")
-    class_kind: Kind = "categorical" if kinds.pop(target) == "categorical" else None
+    class_kind = kind_of_class(head[0], target, kinds.pop(target), reading.na)
     if weights is not None and kinds.pop(weights, "absent") == "absent":
         raise AugbayesError(
             f"{weights!r} cannot be the weights and also the class, or dropped. Check --target."

@@ -62,7 +62,7 @@ def open_problem(source: str, reading: Reading, weights: str | None) -> Problem:
     if weights is None:
         dataset = open_dataset(source, reading)
         return Problem(dataset.name, dataset.X, dataset.y, columns=dataset.columns)
-    dataset = open_dataset(source, replace(reading, numeric=(*reading.numeric, weights)))
+    dataset = open_dataset(source, replace(reading, numeric=(*reading.numeric, weights)), weights)
     name = find_column(weights, dataset.columns.column)
     if name not in dataset.X:
         raise AugbayesError(f"{name!r} cannot be the weights and also the class, or dropped. Check --target.")
