@@ -58,8 +58,8 @@ run <- switch(work,
 
 invisible(suppressWarnings(run(head(data, 500))))
 seconds <- numeric()
-while (length(seconds) < 7 && sum(seconds) < 6) {
-  invisible(gc())
+while ((length(seconds) < 7 && sum(seconds) < 6) || sum(seconds) < 1 / 3) {
+  if (length(seconds) == 0 || tail(seconds, 1) > 0.05) invisible(gc())
   began <- Sys.time()
   result <- suppressWarnings(run(data))
   seconds <- c(seconds, as.numeric(Sys.time() - began, units = "secs"))

@@ -29,11 +29,16 @@ def sampled(name: str, rows: int) -> tuple[pd.DataFrame, pd.Series]:
 
 
 def timed(work: Callable[[], Any], warm_up: Callable[[], Any] | None = None) -> tuple[float, Any]:
-    """The median of up to seven runs, stopping after six seconds, as bnlearn_peer.R does; and the result."""
+    """The median time and the result, by the same rule as in bnlearn_peer.R.
+
+    There are seven runs, or fewer past six seconds, or as many as fill a third of a second.
+    """
     (warm_up or work)()
     seconds: list[float] = []
-    while len(seconds) < 7 and sum(seconds) < 6:
-        gc.collect()
+    while (len(seconds) < 7 and sum(seconds) < 6) or sum(seconds) < 1 / 3:
+        # Collecting garbage empties the caches, which would be most of the time of a short run.
+        if not seconds or seconds[-1] > 0.05:
+            gc.collect()
         began = time.perf_counter()
         result = work()
         seconds.append(time.perf_counter() - began)
@@ -41,4 +46,4 @@ def timed(work: Callable[[], Any], warm_up: Callable[[], Any] | None = None) -> 
 
 
 def duration(seconds: float) -> str:
-    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.1f} ms"
+    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"

@@ -53,6 +53,15 @@ def test_counts_that_build_on_earlier_ones_are_right_in_every_fold(seed, missing
         np.testing.assert_array_equal(fold.cross(query), crossed(kept, sizes, query))
 
 
+@pytest.mark.parametrize("missing", [0, 0.05])
+def test_wide_queries_with_rare_configurations(missing):
+    sizes = (2, 3, 4, 9) * 12
+    columns = oracles.random_codes(np.random.default_rng(0), 70_001, sizes, missing)
+    counts = RowCounts(Sample(tuple(columns), sizes))
+    for query in (Query((3, 2), 0, 48), Query((3, 2, 5), 0, 48), Query((7, 1), 17, 41)):
+        np.testing.assert_array_equal(counts.cross(query), crossed(columns, sizes, query))
+
+
 def test_threads_give_the_same_counts():
     rng = np.random.default_rng(0)
     sizes = (2, 3, 50, 4, 2)

@@ -7,9 +7,9 @@ import pytest
 from engines.random_tables import random_sample, random_search, tangled_sample
 
 from augbayes.base.errors import AugbayesWarning
-from augbayes.core.counts import count
 from augbayes.core.graph import arcs_of
 from augbayes.core.information import conditional_information
+from augbayes.core.row_counts import RowCounts
 from augbayes.core.scores import METHODS, Score
 from augbayes.core.search import Search
 from augbayes.core.smoothing import Smoothing
@@ -29,7 +29,7 @@ def assert_close(ours, theirs):
 
 
 def assert_engines_agree(bnlearn, sample, seed):
-    counts, nodes = count(sample), len(sample.sizes)
+    counts, nodes = RowCounts(sample), len(sample.sizes)
     search = random_search(seed, nodes)
     parents = bnlearn.climb(counts, search, nodes)
     assert NATIVE.climb(counts, search, nodes) == parents
@@ -64,7 +64,7 @@ def test_gaps_constants_and_weights(bnlearn, seed):
 def test_tabu_takes_bnlearns_path_past_local_optima(bnlearn):
     escapes = 0
     for seed in range(60):
-        counts = count(tangled_sample(seed))
+        counts = RowCounts(tangled_sample(seed))
         nodes = len(counts.sizes)
         search = random_search(seed, nodes, tabu=[1, 2, 5, 10][seed % 4])
         found = NATIVE.climb(counts, search, nodes)
@@ -77,7 +77,7 @@ def test_a_sample_goes_to_r_once(bnlearn, monkeypatch):
     called, call = [], Session.call
     bnlearn.versions()
     monkeypatch.setattr(Session, "call", lambda self, f, **given: called.append(f) or call(self, f, **given))
-    counts = count(random_sample(1))
+    counts = RowCounts(random_sample(1))
     tree = bnlearn.tree(counts, 0)
     bnlearn.estimate(counts, list(enumerate(tree)), Smoothing())
     bnlearn.score(counts, tree, Score())
@@ -87,15 +87,15 @@ def test_a_sample_goes_to_r_once(bnlearn, monkeypatch):
 def test_work_that_bnlearn_cannot_do_is_announced(bnlearn):
     sample = random_sample(1)
     with pytest.warns(AugbayesWarning, match="no row weights"):
-        bnlearn.tree(count(replace(sample, weights=np.full(sample.rows, 0.5))), 0)
+        bnlearn.tree(RowCounts(replace(sample, weights=np.full(sample.rows, 0.5))), 0)
     with pytest.warns(AugbayesWarning, match="no hierarchical smoothing"):
-        bnlearn.estimate(count(sample), [(0, (1,))], Smoothing("hierarchical"))
+        bnlearn.estimate(RowCounts(sample), [(0, (1,))], Smoothing("hierarchical"))
 
 
 def test_tables_that_would_stall_r_are_refused(bnlearn):
     rng = np.random.default_rng(0)
     identifiers = tuple(rng.permutation(12_000).astype(np.int16) for _ in range(3))
-    counts = count(Sample((*identifiers, identifiers[0] % 2), (12_000, 12_000, 12_000, 2)))
+    counts = RowCounts(Sample((*identifiers, identifiers[0] % 2), (12_000, 12_000, 12_000, 2)))
     for work in (
         lambda: bnlearn.tree(counts, 0),
         lambda: bnlearn.climb(counts, Search(Score("k2")), 3),
@@ -108,7 +108,7 @@ def test_tables_that_would_stall_r_are_refused(bnlearn):
 
 def test_a_search_that_would_outgrow_r_is_refused_unless_its_parents_are_limited(bnlearn):
     noise = np.random.default_rng(0).integers(40, size=(7, 300), dtype=np.int8)
-    counts = count(Sample(tuple(noise), (40,) * 7))
+    counts = RowCounts(Sample(tuple(noise), (40,) * 7))
     whitelist = ((1, 0), (2, 0), (3, 0))
     with pytest.raises(RCapacityError, match="fewer parents"):
         bnlearn.climb(counts, Search(Score("k2"), whitelist=whitelist), 7)

@@ -17,7 +17,7 @@ from engines.random_tables import random_sample
 from augbayes.base.errors import AugbayesWarning
 from augbayes.base.files import shipped
 from augbayes.base.workers import Workers, run_tasks
-from augbayes.core.counts import count
+from augbayes.core.row_counts import RowCounts
 from augbayes.core.scores import Score
 from augbayes.core.search import Search
 from augbayes.engines.native import NativeEngine
@@ -44,7 +44,7 @@ def call(function, **arguments):
 
 def climb(engine, seed):
     sample = random_sample(seed)
-    return engine.climb(count(sample), Search(), len(sample.sizes))
+    return engine.climb(RowCounts(sample), Search(), len(sample.sizes))
 
 
 def test_an_r_error_is_one_line_and_the_next_call_works():
@@ -54,7 +54,7 @@ def test_an_r_error_is_one_line_and_the_next_call_works():
 
 
 def test_a_crash_is_an_exception_and_the_next_call_sends_the_data_again(bnlearn):
-    counts = count(random_sample(3))
+    counts = RowCounts(random_sample(3))
     before = bnlearn.tree(counts, 0)
     with shared_session() as session, pytest.raises(RCrashError, match="Killed"):
         Timer(0.05, os.kill, (session.pid, signal.SIGKILL)).start()
@@ -64,7 +64,7 @@ def test_a_crash_is_an_exception_and_the_next_call_sends_the_data_again(bnlearn)
 
 def test_r_warnings_become_python_warnings(bnlearn):
     with pytest.warns(AugbayesWarning, match="R warns: very small imaginary sample size"):
-        bnlearn.score(count(random_sample(3)), ((), ()), Score("bde", iss=0.01))
+        bnlearn.score(RowCounts(random_sample(3)), ((), ()), Score("bde", iss=0.01))
 
 
 def test_what_r_prints_stays_out_of_our_output(capfd):
@@ -93,7 +93,7 @@ def test_ctrl_c_also_stops_the_threads_that_wait_for_r():
 def test_the_engine_travels_to_other_processes(bnlearn):
     sample = random_sample(3)
     task = partial(bnlearn.climb, search=Search(), nodes=len(sample.sizes))
-    assert list(run_tasks(task, [count(sample)] * 2, Workers(2), "")) == [task(count(sample))] * 2
+    assert list(run_tasks(task, [RowCounts(sample)] * 2, Workers(2), "")) == [task(RowCounts(sample))] * 2
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])

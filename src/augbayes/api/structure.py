@@ -5,8 +5,8 @@ from collections.abc import Hashable
 import pandas as pd
 
 from augbayes.base.errors import AugbayesError
-from augbayes.core.counts import count
 from augbayes.core.graph import arcs_of, parents_of
+from augbayes.core.row_counts import RowCounts
 from augbayes.core.scores import Score
 from augbayes.core.search import Search
 from augbayes.data.coding import Encoded, encode_frame
@@ -37,7 +37,9 @@ def hill_climb(
     """
     goal, chosen, encoded = Score(score, iss), get_engine(engine), _encode(frame)
     lists = read_arcs(whitelist, encoded.names), read_arcs(blacklist, encoded.names)
-    parents = chosen.climb(count(encoded.sample), Search(goal, tabu, *lists, max_parents), len(encoded.names))
+    parents = chosen.climb(
+        RowCounts(encoded.sample), Search(goal, tabu, *lists, max_parents), len(encoded.names)
+    )
     labels = column_labels(frame)
     return [(labels[parent], labels[child]) for parent, child in arcs_of(parents)]
 
@@ -52,7 +54,7 @@ def score(
     """
     goal, chosen, encoded = Score(method, iss), get_engine(engine), _encode(frame)
     parents = parents_of(read_arcs(arcs, encoded.names), len(encoded.names))
-    return float(chosen.score(count(encoded.sample), parents, goal).sum())
+    return float(chosen.score(RowCounts(encoded.sample), parents, goal).sum())
 
 
 def _encode(frame: pd.DataFrame) -> Encoded:

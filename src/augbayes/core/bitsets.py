@@ -1,6 +1,7 @@
 """Counting by AND and popcount, over one bitset for each level of each variable."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,17 +10,15 @@ from numba import types
 from numba.extending import intrinsic
 
 from augbayes.base.jit import inlined, kernel
+from augbayes.core.row_bits import BATCH, add_rows, list_rows, popcount, transposed
 from augbayes.data.sample import Sample, code_type
 
 # With more levels than this, a histogram is always quicker and bitsets would outweigh the codes.
 MOST_LEVELS = 32
 # Words in a block: a block of every configuration's bitset stays in the nearest caches.
 _BLOCK = 512
-
-
-@intrinsic
-def _popcount(_: Any, word: Any) -> Any:
-    return types.int64(types.uint64), lambda context, builder, signature, args: builder.ctpop(args[0])
+# Finding a row, or adding one of its words, takes as long as the AND and popcount of about this many.
+WORDS_PER_ROW = 6
 
 
 @intrinsic
@@ -46,6 +45,10 @@ class Bitsets:
     first: np.ndarray
     complete: np.ndarray
 
+    @cached_property
+    def rows(self) -> np.ndarray:
+        return transposed(self.words)
+
 
 def pack(sample: Sample) -> Bitsets:
     first = np.cumsum([0, *(size if size <= MOST_LEVELS else 0 for size in sample.sizes)])
@@ -69,7 +72,7 @@ def _pack(codes: np.ndarray, words: np.ndarray) -> int:
             block = words[level, begin : min(begin + _BLOCK, whole)]
             for word in range(len(block)):
                 block[word] = _matches(codes, (begin + word) * 64, level)
-                present += _popcount(block[word])
+                present += popcount(block[word])
     for level in range(len(words)):
         for word in range(whole, words.shape[1]):
             words[level, word] = 0
@@ -84,15 +87,7 @@ def _pack(codes: np.ndarray, words: np.ndarray) -> int:
 def _common(left: np.ndarray, right: np.ndarray) -> int:
     total = 0
     for word in range(len(right)):
-        total += _popcount(left[word] & right[word])
-    return total
-
-
-@inlined
-def _common_at(left: np.ndarray, right: np.ndarray, places: np.ndarray, length: int) -> int:
-    total = 0
-    for index in range(length):
-        total += _popcount(left[index] & right[places[index]])
+        total += popcount(left[word] & right[word])
     return total
 
 
@@ -112,25 +107,10 @@ def _split(configs: np.ndarray, known: int, levels: np.ndarray, begin: int, end:
     return known * len(levels)
 
 
-@inlined
-def _squeeze(config: np.ndarray, places: np.ndarray, length: int) -> int:
-    """If few words hold a bit, move them to the front, note where they were, and say how many."""
-    used = 0
-    for word in range(length):
-        used += config[word] != 0
-    if used * 3 > length:
-        return length
-    used = 0
-    for word in range(length):
-        bits = config[word]
-        config[used], places[used] = bits, word
-        used += bits != 0
-    return used
-
-
 @kernel
 def count_bitsets(
     words: np.ndarray,
+    rows: np.ndarray,
     first: np.ndarray,
     complete: np.ndarray,
     given: np.ndarray,
@@ -145,11 +125,13 @@ def count_bitsets(
 
     What can be had by subtraction is not counted: the last level of each complete variable, and,
     if `coarse` holds these counts without the last given variable, that variable's commonest level.
+    Rare configurations are counted from `rows`, unless that is empty.
     """
     width = min(_BLOCK, (stop + 63) // 64 - start // 64)
     configs = np.empty((len(counts), width), np.uint64)
-    places = np.empty((len(counts), width), np.uint16)
-    used = np.zeros(len(counts), np.int64)
+    places, batch = np.empty(width * 64 + 4, np.uint16), np.empty(BATCH, np.uint64)
+    in_block = np.zeros(len(counts), np.int64)
+    row_cost = WORDS_PER_ROW * (1 + (first[high] + 63) // 64 - first[low] // 64)
     totals = np.zeros(len(counts), np.int64)
     derived = np.zeros(len(counts), np.bool_)
     siblings = len(counts) // max(len(coarse), 1)
@@ -166,43 +148,31 @@ def count_bitsets(
         for variable in given:
             known = _split(configs, known, words[first[variable] : first[variable + 1]], begin, end)
         for config in range(known):
-            if not derived[config]:
-                totals[config] += _common(configs[config], configs[config, : end - begin])
+            in_block[config] = (
+                0 if derived[config] else _common(configs[config], configs[config, : end - begin])
+            )
+            totals[config] += in_block[config]
         if begin == start // 64:
             for group in range(len(coarse)):
                 commonest = group * siblings
                 for config in range(group * siblings, (group + 1) * siblings):
                     if totals[config] > totals[commonest]:
                         commonest = config
-                derived[commonest] = True
+                derived[commonest], in_block[commonest] = True, 0
+        word_cost = (first[high] - first[low] - (high - low)) * (end - begin)
         for config in range(known):
-            used[config] = 0 if derived[config] else _squeeze(configs[config], places[config], end - begin)
-        _count_block(words, first, complete, low, high, begin, end, configs, places, used, counts)
+            if len(rows) and 0 < in_block[config] * row_cost < word_cost:
+                found = list_rows(configs[config, : end - begin], places)
+                add_rows(rows[begin * 64 :], places[:found], first[low], batch, counts[config])
+                in_block[config] = 0
+        for variable in range(low, high):
+            for level in range(first[variable], first[variable + 1] - complete[variable]):
+                for config in range(known):
+                    if in_block[config]:
+                        counts[config, level - first[low]] += _common(
+                            configs[config], words[level, begin:end]
+                        )
     _subtract(first, complete, low, high, totals, derived, coarse, counts)
-
-
-@inlined
-def _count_block(
-    words: np.ndarray,
-    first: np.ndarray,
-    complete: np.ndarray,
-    low: int,
-    high: int,
-    begin: int,
-    end: int,
-    configs: np.ndarray,
-    places: np.ndarray,
-    used: np.ndarray,
-    counts: np.ndarray,
-) -> None:
-    for variable in range(low, high):
-        for level in range(first[variable], first[variable + 1] - complete[variable]):
-            bits, column = words[level, begin:end], level - first[low]
-            for config in range(len(counts)):
-                if used[config] == end - begin:
-                    counts[config, column] += _common(configs[config], bits)
-                elif used[config]:
-                    counts[config, column] += _common_at(configs[config], bits, places[config], used[config])
 
 
 @inlined

@@ -166,9 +166,3 @@ def pair_queries(variables: int) -> list[Query]:
     target = variables - 1
     pairs = [Query((target, feature), feature + 1, target) for feature in range(target - 1)]
     return single_queries(variables) + pairs
-
-
-def count(sample: Sample, jobs: int | None = None) -> Counts:
-    from augbayes.core.row_counts import RowCounts
-
-    return RowCounts(sample, jobs)

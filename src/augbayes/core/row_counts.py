@@ -7,16 +7,19 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from augbayes.base.workers import Workers, on_threads
-from augbayes.core.bitsets import MOST_LEVELS, Bitsets, count_bitsets, pack
+from augbayes.core.bitsets import MOST_LEVELS, WORDS_PER_ROW, Bitsets, count_bitsets, pack
 from augbayes.core.counts import Cells, Counts, Query, Scope
 from augbayes.core.histograms import configuration_keys, count_histogram
 from augbayes.data.sample import Sample
 
 # One histogram increment takes as long as the AND and popcount of about this many words.
-_WORDS_PER_INCREMENT = 12
+_WORDS_PER_INCREMENT = 6
 # Below this many rows, packing bitsets, or starting threads, costs more than it saves.
 _PACKED_ROWS = 400
 _THREADED_ROWS = 200_000
+# Turning the bitsets on their side pays for itself on a wide query with this many configurations.
+_MANY_CONFIGURATIONS = 9
+_NO_ROWS = np.empty((0, 0), np.uint64)
 _NO_COUNTS = np.empty((0, 0))
 _NO_WEIGHTS = np.empty(0)
 
@@ -29,6 +32,7 @@ class RowCounts(Counts):
         self._jobs = Workers(jobs).local_count
         self._size_array = np.array(sample.sizes)
         self._unpacked = [variable for variable, size in enumerate(sample.sizes) if size > MOST_LEVELS]
+        self._packed_levels = sum(size for size in sample.sizes if size <= MOST_LEVELS)
 
     @property
     def sample(self) -> Sample:
@@ -57,8 +61,16 @@ class RowCounts(Counts):
         if self._unpacked and any(low <= variable < high or variable in given for variable in self._unpacked):
             return False
         rows = self._stop - self._start
-        words = shape[0] * (shape[1] - (high - low) + 4) * (rows / 64 + 16)
-        return words <= _WORDS_PER_INCREMENT * rows * (high - low + len(given))
+        configurations, levels = shape
+        one_pass = configurations * (rows / 64 + 16)
+        counting = one_pass * (levels - (high - low))
+        if self._by_rows(shape):
+            counting = min(counting, WORDS_PER_ROW * (rows * (2 + levels // 64) + configurations * levels))
+        # Building the configurations' bitsets takes about four passes.
+        return 4 * one_pass + counting <= _WORDS_PER_INCREMENT * rows * (high - low + len(given))
+
+    def _by_rows(self, shape: tuple[int, int]) -> bool:
+        return shape[0] >= _MANY_CONFIGURATIONS and 4 * shape[1] > self._packed_levels
 
     def _count(self, queries: Sequence[Query]) -> Iterator[np.ndarray]:
         if self._jobs == 1 or self._stop - self._start < _THREADED_ROWS:
@@ -86,7 +98,8 @@ class RowCounts(Counts):
             if query.given and bits.complete[query.given[-1]]:
                 coarse = self.known(Query(query.given[:-1], query.low, query.high))
             coarse = _NO_COUNTS if coarse is None else np.ascontiguousarray(coarse)
-            count_bitsets(bits.words, bits.first, bits.complete, *where, coarse, counts)
+            rows = bits.rows if self._by_rows(counts.shape) else _NO_ROWS
+            count_bitsets(bits.words, rows, bits.first, bits.complete, *where, coarse, counts)
         else:
             weights = _NO_WEIGHTS if self._rows.weights is None else self._rows.weights
             count_histogram(self._rows.matrix, self._size_array, weights, *where, counts)

@@ -5,7 +5,7 @@ from math import isclose, log
 import numpy as np
 
 from augbayes.base.errors import AugbayesError
-from augbayes.core.counts import count
+from augbayes.core.row_counts import RowCounts
 from augbayes.core.scores import Score
 from augbayes.core.search import Search
 from augbayes.data.sample import Sample
@@ -16,7 +16,7 @@ def try_engine(name: str) -> dict[str, str]:
     """Learn and score two copies of one fair coin, and return the engine's versions."""
     engine = get_engine(name)
     coin = np.tile(np.array([0, 1], dtype=np.int8), 10)
-    counts = count(Sample((coin, coin), (2, 2), None))
+    counts = RowCounts(Sample((coin, coin), (2, 2), None))
     parents = engine.climb(counts, Search(), 2)
     loglik = engine.score(counts, parents, Score("loglik")).sum()
     if parents != ((), (0,)) or not isclose(loglik, len(coin) * log(0.5)):

@@ -12,11 +12,12 @@ import pandas as pd
 
 from augbayes.base.errors import notify
 from augbayes.base.progress import track
-from augbayes.core.counts import Counts, count
+from augbayes.core.counts import Counts
 from augbayes.core.graph import Parents, arcs_of
 from augbayes.core.inference import posterior
 from augbayes.core.information import conditional_information
 from augbayes.core.network import Network
+from augbayes.core.row_counts import RowCounts
 from augbayes.core.scores import METHODS, Score, node_scores
 from augbayes.core.search import Search
 from augbayes.core.smoothing import Family, Smoothing
@@ -66,7 +67,7 @@ def crosscheck_table(datasets: LabelledData, with_bnlearn: bool) -> pd.DataFrame
     """A row for each comparison of the native engine with a `peer`."""
     rows = []
     for dataset, (X, y) in datasets.items():
-        counts = count(encode_with_class(X, y).sample)
+        counts = RowCounts(encode_with_class(X, y).sample)
         networks = _networks(counts)
         peers = {"bnlearn": _with_bnlearn(counts, networks)} if with_bnlearn else {}
         peers["pgmpy"] = _with_pgmpy(counts.missing_as_level(), networks)
@@ -134,7 +135,9 @@ def _without_constants(counts: Counts) -> Counts:
     kept = [variable for variable, size in enumerate(counts.sizes) if size > 1]
     if len(kept) in (0, len(counts.sizes)):
         return counts
-    return count(Sample(tuple(counts.sample.columns[v] for v in kept), tuple(counts.sizes[v] for v in kept)))
+    return RowCounts(
+        Sample(tuple(counts.sample.columns[v] for v in kept), tuple(counts.sizes[v] for v in kept))
+    )
 
 
 def _tree_weights(bnlearn: BnlearnEngine, counts: Counts) -> _Outcome:

@@ -10,8 +10,9 @@ import pandas as pd
 
 from augbayes.base.errors import AugbayesError, check_choice, notify
 from augbayes.base.progress import track
-from augbayes.core.counts import Counts, count
+from augbayes.core.counts import Counts
 from augbayes.core.graph import Arc, Parents, arcs_of, parents_of
+from augbayes.core.row_counts import RowCounts
 from augbayes.core.scores import METHODS, Score
 from augbayes.core.search import Search
 from augbayes.data.dataset import Dataset
@@ -43,7 +44,7 @@ class Request:
 
 def score_networks(dataset: Dataset, request: Request, engine_name: str) -> Study:
     encoded = encode_with_class(dataset.X, dataset.y)
-    names, counts = encoded.names, count(encoded.sample)
+    names, counts = encoded.names, RowCounts(encoded.sample)
     own = _given_networks(request.structures, names)
     search = replace(
         request.search, whitelist=_arcs(request.whitelist, names), blacklist=_arcs(request.blacklist, names)
@@ -121,7 +122,9 @@ def _unrestricted(engine: Engine, counts: Counts, search: Search, order: Sequenc
         tuple((order.index(parent), order.index(child)) for parent, child in arcs)
         for arcs in (search.whitelist, search.blacklist)
     )
-    found = engine.climb(count(sample), replace(search, whitelist=whitelist, blacklist=blacklist), len(order))
+    found = engine.climb(
+        RowCounts(sample), replace(search, whitelist=whitelist, blacklist=blacklist), len(order)
+    )
     return parents_of([(order[parent], order[child]) for parent, child in arcs_of(found)], len(order))
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from augbayes.base.jit import kernel
-from augbayes.core.counts import count
 from augbayes.core.ensemble.cases import Draw
 from augbayes.core.ensemble.grid import Cells, recode
 from augbayes.core.information import class_information, conditional_information
+from augbayes.core.row_counts import RowCounts
 from augbayes.data.sample import Sample
 
 # Information is measured on a few bins, or on a column's commonest levels.
@@ -63,10 +63,10 @@ def survey(cells: Cells, coded: np.ndarray, draw: Draw, n_classes: int) -> Surve
     def sample(chosen: np.ndarray) -> Sample:
         return Sample((*codes[chosen], draw.labels), (*sizes[chosen].tolist(), n_classes), draw.weights)
 
-    relevance = np.log(class_information(count(sample(np.arange(columns)))) + 1e-4)
+    relevance = np.log(class_information(RowCounts(sample(np.arange(columns)))) + 1e-4)
     ranked = np.argsort(-relevance, kind="stable")[:_MOST_LINKED]
     linked = ranked[np.cumsum(sizes[ranked]) ** 2 * n_classes <= 2 * _PAIR_CELLS]
-    dependence = conditional_information(count(sample(linked)))
+    dependence = conditional_information(RowCounts(sample(linked)))
     affinity = np.log(dependence + 1 / len(draw.rows)) + _PARENT_POWER * relevance[linked]
     return Survey(relevance, linked, affinity)
 

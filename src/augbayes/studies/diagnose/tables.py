@@ -9,10 +9,11 @@ import pandas as pd
 from scipy.stats import entropy
 
 from augbayes.base.errors import notify
-from augbayes.core.counts import Counts, count
+from augbayes.core.counts import Counts
 from augbayes.core.graph import Arc
 from augbayes.core.information import class_information, conditional_information
 from augbayes.core.network import Network
+from augbayes.core.row_counts import RowCounts
 from augbayes.studies.diagnose.held_out import FoldResult
 
 # A cell with fewer rows than this gives a poor estimate of its probability.
@@ -56,7 +57,7 @@ def dependence(counts: Counts, seed: int) -> tuple[np.ndarray, np.ndarray]:
     *features, labels = by_class.columns
     edges = np.bincount(labels).cumsum()[:-1]
     shuffled = [np.concatenate([random.permutation(part) for part in np.split(f, edges)]) for f in features]
-    chance = count(replace(by_class, columns=(*shuffled, labels)))
+    chance = RowCounts(replace(by_class, columns=(*shuffled, labels)))
     return conditional_information(counts), conditional_information(chance)
 
 

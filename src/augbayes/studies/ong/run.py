@@ -10,8 +10,8 @@ import pandas as pd
 
 from augbayes.base.workers import SERIAL, Workers
 from augbayes.classifiers.registry import make_model
-from augbayes.core.counts import count
 from augbayes.core.graph import parents_of
+from augbayes.core.row_counts import RowCounts
 from augbayes.data.catalogue import load_dataset
 from augbayes.engines.choice import get_engine
 from augbayes.evaluation.paired import paired_tests
@@ -121,7 +121,7 @@ def _fold_rows(results: Results) -> Iterator[dict[str, Any]]:
 def _score_rows(
     name: str, X: pd.DataFrame, y: pd.Series, arcs: Arcs, engine: str
 ) -> Iterator[dict[str, Any]]:
-    counts = count(encode_with_class(X, y).sample)
+    counts = RowCounts(encode_with_class(X, y).sample)
     for model in ("nb", "hc"):
         if printed := published.SCORES.get((name, model)):
             parents = parents_of([tuple(map(X.columns.get_loc, arc)) for arc in arcs[model]], X.shape[1])

@@ -7,8 +7,8 @@ import numpy as np
 
 from augbayes.classifiers.naive_bayes import NaiveBayes
 from augbayes.classifiers.tan import TAN
-from augbayes.core.counts import count
 from augbayes.core.inference import posterior
+from augbayes.core.row_counts import RowCounts
 from augbayes.core.sampling import sample_network
 from augbayes.data.sample import Sample
 from augbayes.evaluation.sums import measure
@@ -53,7 +53,7 @@ def class_last(sample: Sample, target: int) -> Sample:
 def evaluate(truth: Truth, train: Sample, test: Sample, alpha: float, tree_seed: int) -> list[list[float]]:
     *features, labels = test.columns
     exact = posterior(truth.network, truth.target, features)
-    counts, names = count(train), truth.names[: truth.target] + truth.names[truth.target + 1 :]
+    counts, names = RowCounts(train), truth.names[: truth.target] + truth.names[truth.target + 1 :]
     models = (
         NaiveBayes(alpha=alpha),
         TAN(alpha=alpha),
