@@ -18,7 +18,7 @@ MOST_LEVELS = 32
 # Words in a block: a block of every configuration's bitset stays in the nearest caches.
 _BLOCK = 512
 # Finding a row, or adding one of its words, takes as long as the AND and popcount of about this many.
-WORDS_PER_ROW = 6
+WORDS_PER_ROW = 8
 
 
 @intrinsic

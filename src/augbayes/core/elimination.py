@@ -5,6 +5,7 @@ import numpy as np
 from augbayes.base import limits
 from augbayes.base.jit import inlined, kernel
 from augbayes.core.factors import FIRST, LAST, Factors, look_up
+from augbayes.core.posteriors import add_logs
 
 DRAWS = 500
 _MOST_CELLS = limits.EXACT_SUM_CELLS
@@ -12,12 +13,6 @@ _MOST_CELLS = limits.EXACT_SUM_CELLS
 _WIDEST = _MOST_CELLS.bit_length() + 1
 # The columns of a message's record, which its variables follow.
 _START, _WIDTH, _VARIABLES = range(3)
-
-
-@inlined
-def _add_logs(a: float, b: float) -> float:
-    low, high = min(a, b), max(a, b)
-    return high if low == -np.inf else high + np.log1p(np.exp(low - high))
 
 
 @inlined
@@ -132,7 +127,7 @@ def _eliminate(
                         product[label] += look_up(factors, item, filled) if item < n else arena[start + label]
                     item = following[item]
                 for label in range(classes):
-                    result[label] = _add_logs(result[label], product[label])
+                    result[label] = add_logs(result[label], product[label])
             used += classes
         if last >= 0:
             following[n + variable], head[last] = head[last], n + variable
@@ -169,7 +164,7 @@ def _weigh_draws(
                         remaining -= np.exp(look_up(factors, variable, filled))
                         if remaining < 0:
                             break
-            total = _add_logs(total, weight)
+            total = add_logs(total, weight)
         scores[label] = total - np.log(DRAWS)
 
 

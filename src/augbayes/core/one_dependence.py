@@ -11,8 +11,10 @@ from augbayes.core.counts import Counts
 from augbayes.core.inference import Inference
 from augbayes.core.information import pair_counts
 from augbayes.core.network import Network, Table
-from augbayes.core.posteriors import exp_of_gap, in_chunks
+from augbayes.core.posteriors import add_logs, exp_of_gap, in_chunks
 from augbayes.core.smoothing import Smoothing
+
+_BLOCK = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -174,41 +176,55 @@ def _sum_members(
     classes, levels = roots.shape
     twos = (classes + 1) // 2
     scores = np.empty((classes, matrix.shape[1]))
-    columns = np.empty(2 * len(matrix), np.uint32)
-    joints = np.empty((classes, levels))
-    for row in range(matrix.shape[1]):
-        observed, members, earlier = 0, 0, 0
-        for feature in range(len(matrix)):
-            if matrix[feature, row] >= 0:
-                columns[observed] = offsets[feature] + matrix[feature, row]
-                observed += 1
-        for index in range(observed):
-            columns[observed + index] = columns[index] + levels
-        block = 0
+    columns = np.empty((_BLOCK, 2 * len(matrix)), np.uint32)
+    observed, earlier = np.empty(_BLOCK, np.int64), np.empty(_BLOCK, np.int64)
+    joints = np.empty((2 * twos, len(matrix), _BLOCK))
+    for begin in range(0, matrix.shape[1], _BLOCK):
+        length = min(_BLOCK, matrix.shape[1] - begin)
+        for row in range(length):
+            observed[row], earlier[row] = _list_columns(matrix[:, begin + row], offsets, columns[row]), 0
+        start = 0
+        # A member at a time, so that its tables stay in the nearest cache.
         for parent in range(len(matrix)):
-            size, code = offsets[parent + 1] - offsets[parent], matrix[parent, row]
-            after = earlier + (code >= 0)
-            for level in range(max(code, 0), code + 1 if code >= 0 else size):
+            first, size = offsets[parent], offsets[parent + 1] - offsets[parent]
+            for row in range(length):
+                code, stop = matrix[parent, begin + row], observed[row] + earlier[row]
+                earlier[row] += code >= 0
                 for two in range(twos):
-                    origin = block + (level * twos + two) * (levels - size) - offsets[parent + 1]
-                    both = _sum_at(logs, origin, columns, after, observed + earlier)
-                    joints[2 * two, members] = roots[2 * two, offsets[parent] + level] + both.real
-                    if 2 * two + 1 < classes:
-                        joints[2 * two + 1, members] = roots[2 * two + 1, offsets[parent] + level] + both.imag
-                members += code < 0 or seen[offsets[parent] + code]
-            earlier, block = after, block + size * twos * (levels - size)
+                    even = odd = -np.inf
+                    for level in range(max(code, 0), code + seen[first + code] if code >= 0 else size):
+                        origin = start + (level * twos + two) * (levels - size) - first - size
+                        both = _sum_at(logs, origin, columns[row], earlier[row], stop)
+                        even = add_logs(even, roots[2 * two, first + level] + both.real)
+                        odd = add_logs(odd, roots[min(2 * two + 1, classes - 1), first + level] + both.imag)
+                    joints[2 * two, parent, row], joints[2 * two + 1, parent, row] = even, odd
+            start += size * twos * (levels - size)
         for label in range(classes):
-            scores[label, row] = _log_sum(joints[label], members)
+            _log_sums(joints[label], scores[label, begin : begin + length])
     return scores
 
 
 @inlined
-def _log_sum(logs: np.ndarray, count: int) -> float:
-    best, total = -np.inf, 0.0
-    for index in range(count):
-        best = logs[index] if logs[index] > best else best
-    for index in range(count):
-        logs[index] = exp_of_gap(logs[index] - best)
-    for index in range(count):
-        total += logs[index]
-    return best + np.log(total)
+def _list_columns(codes: np.ndarray, offsets: np.ndarray, columns: np.ndarray) -> int:
+    """The places of a row's observed values among all levels, twice round, and how many there are."""
+    observed = 0
+    for feature in range(len(codes)):
+        columns[observed] = offsets[feature] + codes[feature]
+        observed += codes[feature] >= 0
+    for index in range(observed):
+        columns[observed + index] = columns[index] + offsets[-1]
+    return observed
+
+
+@kernel
+def _log_sums(logs: np.ndarray, out: np.ndarray) -> None:
+    """out[row] = log(sum(exp(logs[:, row])))"""
+    best, total = np.full(len(out), -np.inf), np.zeros(len(out))
+    for member in range(len(logs)):
+        for row in range(len(out)):
+            best[row] = logs[member, row] if logs[member, row] > best[row] else best[row]
+    for member in range(len(logs)):
+        for row in range(len(out)):
+            total[row] += exp_of_gap(logs[member, row] - best[row])
+    for row in range(len(out)):
+        out[row] = best[row] + np.log(total[row])
