@@ -16,7 +16,7 @@ from augbayes.core.smoothing import Smoothing
 from augbayes.data.sample import Sample
 from augbayes.engines.native import NativeEngine
 from augbayes.engines.r.errors import RCapacityError
-from augbayes.engines.r.session import Session
+from augbayes.engines.r.process import RProcess
 
 NATIVE = NativeEngine()
 SMOOTHINGS = [Smoothing("alpha"), Smoothing("alpha", 0.01), Smoothing("bdeu", 7.5), Smoothing("none")]
@@ -74,9 +74,9 @@ def test_tabu_takes_bnlearns_path_past_local_optima(bnlearn):
 
 
 def test_a_sample_goes_to_r_once(bnlearn, monkeypatch):
-    called, call = [], Session.call
+    called, call = [], RProcess.call
     bnlearn.versions()
-    monkeypatch.setattr(Session, "call", lambda self, f, **given: called.append(f) or call(self, f, **given))
+    monkeypatch.setattr(RProcess, "call", lambda self, f, **given: called.append(f) or call(self, f, **given))
     counts = RowCounts(random_sample(1))
     tree = bnlearn.tree(counts, 0)
     bnlearn.estimate(counts, list(enumerate(tree)), Smoothing())

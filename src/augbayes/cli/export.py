@@ -31,7 +31,7 @@ def export(
 
     mapping = export_network(load_model(model)._learned(), out)
     tell(f"Wrote {out}.")
-    # A mapping left by an earlier export would no longer be true.
+    # A mapping left by an earlier export would be wrong for this one.
     if changes_names(mapping) or beside.exists():
         write_csv(mapping, beside)
         tell(f"Wrote {beside}, which maps the model's names to those in the file.")

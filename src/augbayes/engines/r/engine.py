@@ -14,7 +14,7 @@ from augbayes.core.search import Search
 from augbayes.core.smoothing import Family, Smoothing, estimate_tables
 from augbayes.engines.r.capacity import check_families, check_search, check_tree
 from augbayes.engines.r.locate import require_installation
-from augbayes.engines.r.session import shared_session
+from augbayes.engines.r.process import shared_process
 from augbayes.engines.r.transfer import call_on, r_name, variable_of
 
 
@@ -27,8 +27,8 @@ class BnlearnEngine:
         require_installation()
 
     def versions(self) -> dict[str, str]:
-        with shared_session() as session:
-            return dict(session.versions)
+        with shared_process() as r:
+            return dict(r.versions)
 
     def tree(self, counts: Counts, root: int) -> Parents:
         check_tree(counts.sizes)

@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 from augbayes.base.files import write_text
 from augbayes.engines.r.errors import RUnavailableError
 from augbayes.engines.r.locate import completion_mark, home, managed_installation, managed_prefix
-from augbayes.engines.r.session import Session
+from augbayes.engines.r.process import RProcess
 
 PACKAGES = ("python=3.12", "r-base=4.5", "r-bnlearn=5.1", "rpy2=3.6")
 _OWN_R = "To use an R of your own, add bnlearn to it and install augbayes with its 'r' extra."
@@ -98,6 +98,6 @@ async def _fetch(prefix: Path, downloads: Path, say: Callable[[str], None]) -> N
 
 
 def _started_versions() -> dict[str, str]:
-    session = Session(managed_installation())
-    session.stop()
-    return session.versions
+    r = RProcess(managed_installation())
+    r.stop()
+    return r.versions

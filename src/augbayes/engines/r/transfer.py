@@ -9,7 +9,7 @@ import numpy as np
 from augbayes.base.errors import notify
 from augbayes.core.counts import Counts
 from augbayes.data.sample import Sample
-from augbayes.engines.r.session import Session, shared_session
+from augbayes.engines.r.process import RProcess, shared_process
 
 _R_MISSING = np.iinfo(np.int32).min
 # Whole weights become repeated rows while the table stays under this many cells (400 MB in R).
@@ -27,15 +27,15 @@ def variable_of(name: str) -> int:
 
 def call_on(counts: Counts, function: str, columns: int | None = None, /, **arguments: Any) -> Any:
     """Call a function of `r/` on the rows behind the counts: their first `columns` variables, or all."""
-    with shared_session() as session:
-        if session.holding is None or session.holding() is not counts:
-            session.holding = None
-            _send(session, counts.sample)
-            session.holding = weakref.ref(counts)
-        return session.call(function, columns=columns or len(counts.sizes), **arguments)
+    with shared_process() as r:
+        if r.holding is None or r.holding() is not counts:
+            r.holding = None
+            _send(r, counts.sample)
+            r.holding = weakref.ref(counts)
+        return r.call(function, columns=columns or len(counts.sizes), **arguments)
 
 
-def _send(session: Session, sample: Sample) -> None:
+def _send(r: RProcess, sample: Sample) -> None:
     columns, weights = sample.columns, sample.weights
     if weights is not None and _repeatable(weights, len(columns)):
         times = weights.astype(np.int64)
@@ -45,7 +45,7 @@ def _send(session: Session, sample: Sample) -> None:
             "bnlearn has no row weights, and these are too large or not whole, so rows cannot be repeated. "
             "The weighted scores, tree and tables come from augbayes's R code; bnlearn does the search."
         )
-    session.call(
+    r.call(
         "hold_sample",
         codes=tuple(map(_factor_codes, columns, sample.sizes)),
         sizes=array("i", sample.sizes),

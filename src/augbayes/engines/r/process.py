@@ -22,8 +22,8 @@ from augbayes.engines.r.locate import Installation, require_installation
 _HARMLESS = re.compile("levels that are not observed")
 
 
-class Session:
-    """Not for two threads at once; `shared_session` takes turns.
+class RProcess:
+    """Not for two threads at once; `shared_process` takes turns.
 
     In arguments, a list is a character vector, an `array` a numeric one, and a tuple an R list.
     """
@@ -106,12 +106,12 @@ def _readable(message: str) -> str:
 
 
 _turn = threading.RLock()
-_shared: Session | None = None
+_shared: RProcess | None = None
 _interruptions = 0
 
 
 @contextmanager
-def shared_session() -> Iterator[Session]:
+def shared_process() -> Iterator[RProcess]:
     """This process's worker, started on demand, for the calling thread alone until the block ends."""
     global _shared, _interruptions
     before = _interruptions
@@ -121,12 +121,12 @@ def shared_session() -> Iterator[Session]:
             raise RCrashError("R was interrupted.")
         if _shared is None or not _shared.running:
             _stop_shared()
-            _shared = Session(require_installation())
-        session = _shared
+            _shared = RProcess(require_installation())
+        r = _shared
         try:
-            yield session
+            yield r
         finally:
-            _interruptions += session.interrupted
+            _interruptions += r.interrupted
 
 
 @atexit.register

@@ -23,23 +23,23 @@ from augbayes.core.search import Search
 from augbayes.engines.native import NativeEngine
 from augbayes.engines.r.errors import RCrashError, RError
 from augbayes.engines.r.locate import require_installation
-from augbayes.engines.r.session import Session, shared_session
+from augbayes.engines.r.process import RProcess, shared_process
 
 pytestmark = pytest.mark.usefixtures("bnlearn")
 
 # A parent whose R is inside one long piece of C code, which never looks for interrupts.
 BUSY_PARENT = """
 from array import array
-from augbayes.engines.r.session import shared_session
-with shared_session() as session:
-    print(session.pid, flush=True)
-    session.call("fft", z=array("d", range(999_983)))
+from augbayes.engines.r.process import shared_process
+with shared_process() as r:
+    print(r.pid, flush=True)
+    r.call("fft", z=array("d", range(999_983)))
 """
 
 
 def call(function, **arguments):
-    with shared_session() as session:
-        return session.call(function, **arguments)
+    with shared_process() as r:
+        return r.call(function, **arguments)
 
 
 def climb(engine, seed):
@@ -56,9 +56,9 @@ def test_an_r_error_is_one_line_and_the_next_call_works():
 def test_a_crash_is_an_exception_and_the_next_call_sends_the_data_again(bnlearn):
     counts = RowCounts(random_sample(3))
     before = bnlearn.tree(counts, 0)
-    with shared_session() as session, pytest.raises(RCrashError, match="Killed"):
-        Timer(0.05, os.kill, (session.pid, signal.SIGKILL)).start()
-        session.call("Sys.sleep", time=30)
+    with shared_process() as r, pytest.raises(RCrashError, match="Killed"):
+        Timer(0.05, os.kill, (r.pid, signal.SIGKILL)).start()
+        r.call("Sys.sleep", time=30)
     assert bnlearn.tree(counts, 0) == before
 
 
@@ -81,10 +81,10 @@ def test_threads_take_turns(bnlearn):
 @pytest.mark.skipif(signal.getsignal(signal.SIGINT) == signal.SIG_IGN, reason="Ctrl-C is ignored here")
 def test_ctrl_c_also_stops_the_threads_that_wait_for_r():
     with ThreadPoolExecutor(1) as pool:
-        with shared_session() as session, pytest.raises(RCrashError):
+        with shared_process() as r, pytest.raises(RCrashError):
             waiting = pool.submit(call, "versions")
-            Timer(0.3, os.kill, (session.pid, signal.SIGINT)).start()
-            session.call("fft", z=array("d", range(999_983)))
+            Timer(0.3, os.kill, (r.pid, signal.SIGINT)).start()
+            r.call("fft", z=array("d", range(999_983)))
         with pytest.raises(RCrashError, match="interrupted"):
             waiting.result()
     assert call("toupper", x="a") == ["A"]
@@ -134,13 +134,13 @@ def test_the_users_r_settings_do_not_leak_in(tmp_path, monkeypatch):
     installation = require_installation()
     for name, value in settings.items():
         monkeypatch.setenv(name, str(value))
-    session = Session(installation)
+    r = RProcess(installation)
     try:
-        assert session.call("exists", x="leaked") == [False]
-        assert session.call("Sys.getenv", x="LEAKED") == [""]
-        assert session.call("nchar", x="头痛") == [2]
+        assert r.call("exists", x="leaked") == [False]
+        assert r.call("Sys.getenv", x="LEAKED") == [""]
+        assert r.call("nchar", x="头痛") == [2]
     finally:
-        session.stop()
+        r.stop()
     assert not (tmp_path / "ran").exists()
 
 
