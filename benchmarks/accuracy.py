@@ -12,7 +12,7 @@ import time
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +36,7 @@ from augbayes.evaluation.sums import sum_up
 from augbayes.studies.resume import Tables, run_resumable
 
 FOLDS = 10
+OURS = ("auto", "nb", "tan", "kdb", "aode")
 # Sets that share rows, or a generator, with another stay on its side of the split.
 RELATIVES = {
     "anneal.ORIG": "anneal",
@@ -67,39 +68,43 @@ def development_half(names: list[str]) -> set[str]:
     return {name for name in names if RELATIVES.get(name, name) in families}
 
 
-def contenders(seed: int) -> dict[str, Any]:
-    return {name: make_model(name, seed=seed) for name in ("auto", "nb", "tan", "kdb", "aode")} | {
+def contenders(seed: int, labels: np.ndarray) -> dict[str, Any]:
+    # Early stopping makes a stratified split, which fails where a fold has one row of a class.
+    stopping = "auto" if np.bincount(labels).min() > 2 else False
+    return {name: make_model(name, seed=seed) for name in OURS} | {
         "forest": RandomForestClassifier(n_estimators=100, random_state=seed),
-        "boosting": HistGradientBoostingClassifier(random_state=seed),
+        "boosting": HistGradientBoostingClassifier(early_stopping=stopping, random_state=seed),
     }
 
 
-def ablated(seed: int) -> dict[str, Any]:
+def ablated(seed: int, labels: np.ndarray) -> dict[str, Any]:
     models = {name: AutoBayes(random_state=seed) for name in ("auto", *ABLATIONS)}
     for name, change in ABLATIONS.items():
         models[name]._recipe = replace(Recipe(), **change)
     return models
 
 
-@cache
 def warm_up() -> None:
     """Compile or load the kernels, so that no timed fit pays for that."""
     X = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 3))).assign(level=list("abc") * 20)
     y = np.arange(60) % 2
-    cross_validate(X, y, contenders(0), stratified(y, 2, 1, 0))
+    cross_validate(X, y, {name: make_model(name) for name in OURS}, stratified(y, 2, 1, 0))
 
 
-def evaluate(models: Callable[[int], dict[str, Any]], task: Task) -> Tables:
+def evaluate(models: Callable[[int, np.ndarray], dict[str, Any]], task: Task) -> Tables:
     load, seed = task
     with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=AugbayesWarning):
         warm_up()
         data = load()
-        splits = stratified(read_labels(data.y)[1], FOLDS, 1, seed)
+        # scikit-learn's boosting fails on a numeric column with no values.
+        X = data.X.loc[:, data.X.notna().any() | ~data.X.dtypes.map(pd.api.types.is_numeric_dtype)]
+        _, labels = read_labels(data.y)
+        splits = stratified(labels, FOLDS, 1, seed)
         rows = []
         # One model at a time, so that none gains from another's counting.
-        for name, model in models(seed).items():
+        for name, model in models(seed, labels).items():
             began = time.process_time()
-            held_out = cross_validate(data.X, data.y, {name: model}, splits)
+            held_out = cross_validate(X, data.y, {name: model}, splits)
             seconds, sums = time.process_time() - began, sum_up(held_out)
             scores = {metric: sums.overall(metric)[name] for metric in ("accuracy", "brier", "log_loss")}
             rows.append({"model": name, **scores, "seconds": seconds})
