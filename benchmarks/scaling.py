@@ -25,8 +25,6 @@ from augbayes.core.bitsets import pack
 from augbayes.data.sample import Sample
 
 ROWS = (10**5, 10**6, 10**7)
-# Caches hold the smaller tables and not the largest, so a row may cost a little more there.
-LINEAR_SLACK = 1.25
 
 
 def works(X: pd.DataFrame, y: pd.Series, jobs: int = 1) -> dict[str, Callable[[], Any]]:
@@ -65,7 +63,7 @@ def growth() -> bool:
         [name, *(f"{duration(s)}, {memory:.2f}x" for s, memory in runs)] for name, runs in measured.items()
     ]
     print_table(["Work", *(f"{rows:,} rows" for rows in ROWS)], cells)
-    linear = all(runs[-1][0] / runs[0][0] <= LINEAR_SLACK * ROWS[-1] / ROWS[0] for runs in measured.values())
+    linear = all(runs[-1][0] / runs[0][0] <= ROWS[-1] / ROWS[0] for runs in measured.values())
     return linear and all(memory <= 2 for runs in measured.values() for _, memory in runs)
 
 
@@ -88,7 +86,7 @@ def bandwidth() -> bool:
 def cores() -> bool:
     X, y = sampled("alarm", ROWS[-1])
     letter, segment = load_dataset("letter"), load_dataset("segment")
-    many = {name: load_dataset(name) for name in ("satimage", "splice", "nursery", "kr-vs-kp")}
+    many = {name: load_dataset(name) for name in ("satimage", "splice", "segment", "kr-vs-kp")}
 
     def everything(jobs: int) -> dict[str, Callable[[], Any]]:
         return {f"{name}, 10^7 rows": work for name, work in works(X, y, jobs).items()} | {

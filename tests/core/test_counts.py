@@ -58,7 +58,12 @@ def test_wide_queries_with_rare_configurations(missing):
     sizes = (2, 3, 4, 9) * 12
     columns = oracles.random_codes(np.random.default_rng(0), 70_001, sizes, missing)
     counts = RowCounts(Sample(tuple(columns), sizes))
-    for query in (Query((3, 2), 0, 48), Query((3, 2, 5), 0, 48), Query((7, 1), 17, 41)):
+    for query in (
+        Query((3, 2), 0, 48),
+        Query((3, 2, 5), 0, 48),
+        Query((7, 1), 17, 41),
+        Query((3, 7, 11), 2, 3),
+    ):
         np.testing.assert_array_equal(counts.cross(query), crossed(columns, sizes, query))
 
 

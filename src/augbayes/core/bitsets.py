@@ -10,6 +10,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from augbayes.base.jit import inlined, kernel
+from augbayes.base.workers import on_threads
 from augbayes.core.row_bits import BATCH, add_rows, list_rows, popcount, transposed
 from augbayes.data.sample import Sample, code_type
 
@@ -50,16 +51,19 @@ class Bitsets:
         return transposed(self.words)
 
 
-def pack(sample: Sample) -> Bitsets:
+def pack(sample: Sample, jobs: int = 1) -> Bitsets:
     first = np.cumsum([0, *(size if size <= MOST_LEVELS else 0 for size in sample.sizes)])
     words = np.empty((first[-1], -(-sample.rows // 64)), np.uint64)
-    complete = np.zeros(len(sample.sizes), np.bool_)
-    for variable, (column, size) in enumerate(zip(sample.columns, sample.sizes, strict=True)):
-        if size <= MOST_LEVELS:
-            codes = np.ascontiguousarray(column, dtype=code_type(size)).view()
-            codes.flags.writeable = False  # As pandas hands codes out: one compiled variant serves all.
-            complete[variable] = _pack(codes, words[first[variable] : first[variable + 1]]) == sample.rows
-    return Bitsets(words, first, complete)
+
+    def pack_one(variable: int) -> bool:
+        size = sample.sizes[variable]
+        if size > MOST_LEVELS:
+            return False
+        codes = np.ascontiguousarray(sample.columns[variable], dtype=code_type(size)).view()
+        codes.flags.writeable = False  # As pandas hands codes out: one compiled variant serves all.
+        return _pack(codes, words[first[variable] : first[variable + 1]]) == sample.rows
+
+    return Bitsets(words, first, np.array(on_threads(pack_one, range(len(sample.sizes)), jobs)))
 
 
 @kernel
@@ -162,8 +166,8 @@ def count_bitsets(
         word_cost = (first[high] - first[low] - (high - low)) * (end - begin)
         for config in range(known):
             if len(rows) and 0 < in_block[config] * row_cost < word_cost:
-                found = list_rows(configs[config, : end - begin], places)
-                add_rows(rows[begin * 64 :], places[:found], first[low], batch, counts[config])
+                list_rows(configs[config, : end - begin], in_block[config], places)
+                add_rows(rows[begin * 64 :], places[: in_block[config]], first[low], batch, counts[config])
                 in_block[config] = 0
         for variable in range(low, high):
             for level in range(first[variable], first[variable + 1] - complete[variable]):

@@ -60,10 +60,12 @@ def _flip(tile: np.ndarray) -> None:
 
 
 @inlined
-def list_rows(chosen: np.ndarray, places: np.ndarray) -> int:
-    """Write the position of each set bit, and return their number. `places` has room for four more."""
-    found = 0
+def list_rows(chosen: np.ndarray, count: int, places: np.ndarray) -> None:
+    """Write the positions of the `count` set bits. `places` has room for four more."""
+    found, mostly_empty = 0, 4 * count < len(chosen)
     for word in range(len(chosen)):
+        if mostly_empty and not chosen[word]:
+            continue
         bits, end = chosen[word], found + popcount(chosen[word])
         # Four at a time, needed or not: a test after each bit would often be mispredicted.
         while True:
@@ -74,7 +76,6 @@ def list_rows(chosen: np.ndarray, places: np.ndarray) -> int:
             if found >= end:
                 break
         found = end
-    return found
 
 
 @inlined

@@ -17,6 +17,7 @@ _WORDS_PER_INCREMENT = 6
 # Below this many rows, packing bitsets, or starting threads, costs more than it saves.
 _PACKED_ROWS = 400
 _THREADED_ROWS = 200_000
+_LONG_ROWS = 50_000
 # Turning the bitsets on their side pays for itself on a wide query with this many configurations.
 _MANY_CONFIGURATIONS = 9
 _NO_ROWS = np.empty((0, 0), np.uint64)
@@ -30,7 +31,6 @@ class RowCounts(Counts):
         self._rows = sample
         self._start, self._stop = 0, sample.rows
         self._jobs = Workers(jobs).local_count
-        self._size_array = np.array(sample.sizes)
         self._unpacked = [variable for variable, size in enumerate(sample.sizes) if size > MOST_LEVELS]
         self._packed_levels = sum(size for size in sample.sizes if size <= MOST_LEVELS)
 
@@ -40,7 +40,7 @@ class RowCounts(Counts):
 
     @cached_property
     def _bitsets(self) -> Bitsets:
-        return pack(self._rows)
+        return pack(self._rows, self._jobs if self._rows.rows >= _THREADED_ROWS else 1)
 
     @cached_property
     def _completed(self) -> "RowCounts | None":
@@ -80,8 +80,9 @@ class RowCounts(Counts):
             yield from self._count_on_threads(list(alike))
 
     def _count_on_threads(self, queries: list[Query]) -> list[np.ndarray]:
-        # Shared arrays are built once, before the threads could each build their own.
-        _ = self._bitsets if self._prefers_bitsets(queries[0], self.shape(queries[0])) else self._rows.matrix
+        # The bitsets are built once, before the threads could each build their own.
+        if self._prefers_bitsets(queries[0], shape := self.shape(queries[0])):
+            _ = self._bitsets.rows if self._by_rows(shape) else self._bitsets
         if len(queries) > 1:
             return on_threads(self._count_one, queries, self._jobs)
         # Threads take different variables, not different rows, so sums keep their order.
@@ -92,24 +93,36 @@ class RowCounts(Counts):
 
     def _count_one(self, query: Query) -> np.ndarray:
         counts = np.zeros(self.shape(query))
-        where = (np.array(query.given, np.int64), query.low, query.high, self._start, self._stop)
         if self._prefers_bitsets(query, counts.shape):
             bits, coarse = self._bitsets, None
             if query.given and bits.complete[query.given[-1]]:
                 coarse = self.known(Query(query.given[:-1], query.low, query.high))
             coarse = _NO_COUNTS if coarse is None else np.ascontiguousarray(coarse)
             rows = bits.rows if self._by_rows(counts.shape) else _NO_ROWS
+            where = (np.array(query.given, np.int64), query.low, query.high, self._start, self._stop)
             count_bitsets(bits.words, rows, bits.first, bits.complete, *where, coarse, counts)
         else:
             weights = _NO_WEIGHTS if self._rows.weights is None else self._rows.weights
-            count_histogram(self._rows.matrix, self._size_array, weights, *where, counts)
+            own, (given, low, high) = self._columns_for(query)
+            where = (np.array(given, np.int64), low, high, self._start, self._stop)
+            count_histogram(own.matrix, np.array(own.sizes), weights, *where, counts)
         return counts
+
+    def _columns_for(self, query: Query) -> tuple[Sample, Query]:
+        """A narrow query on a long table copies only its own columns, and is renumbered to match."""
+        variables = (*query.given, *range(query.low, query.high))
+        if 4 * len(variables) > len(self.sizes) or self._stop - self._start < _LONG_ROWS:
+            return self._rows, query
+        own = Sample(tuple(self._rows.columns[v] for v in variables), tuple(self.sizes[v] for v in variables))
+        return own, Query(tuple(range(len(query.given))), len(query.given), len(variables))
 
     def _count_cells(self, scopes: Sequence[Scope]) -> list[Cells]:
         return on_threads(self._sort_cells, scopes, self._jobs)
 
     def _sort_cells(self, scope: Scope) -> Cells:
-        of_row = configuration_keys(self._rows.matrix, self._size_array, np.array(scope), 0, self._rows.rows)
+        of_row = configuration_keys(
+            self._rows.matrix, np.array(self.sizes), np.array(scope), 0, self._rows.rows
+        )
         present = of_row >= 0
         keys, cell = np.unique(of_row[present], return_inverse=True)
         weights = None if self._rows.weights is None else self._rows.weights[present]

@@ -8,7 +8,7 @@ import numpy as np
 
 from augbayes.base.errors import AugbayesError
 from augbayes.base.jit import kernel
-from augbayes.core.counts import Counts
+from augbayes.core.counts import DENSE_CELLS, Counts, Query
 from augbayes.core.graph import Arc, Parents, parents_of
 from augbayes.core.scores import Score, neighbour_scores
 
@@ -55,6 +55,9 @@ class _Climber:
         self._parents = list(parents_of(search.whitelist, nodes))
         self._terms = np.zeros(nodes)
         self._changes = np.zeros((nodes, nodes))
+        if counts.offsets[nodes] ** 2 <= DENSE_CELLS:
+            # One request for the first step's counts, each of which builds on the marginals.
+            counts.crosses([Query((), 0, nodes), *(Query((node,), 0, nodes) for node in range(nodes))])
         for node in range(nodes):
             self._rescore(node)
 

@@ -55,7 +55,8 @@ class Pool:
         return terms
 
     def arcs(self) -> list[Arc]:
-        return sorted({arc for _, member in (*self.discrete, *self.gaussian) for arc in member.arcs()})
+        arcs = {arc for _, discrete in self.discrete for arc in discrete.arcs()}
+        return sorted(arcs.union(*(gaussian.arcs() for _, gaussian in self.gaussian)))
 
 
 def learn_pool(cases: Cases, recipe: Recipe, generator: np.random.Generator, jobs: int | None) -> Pool:
