@@ -7,6 +7,7 @@ slower than importing pandas.
 """
 
 import argparse
+import math
 import subprocess
 import sys
 import tracemalloc
@@ -25,6 +26,8 @@ from augbayes.core.bitsets import pack
 from augbayes.data.sample import Sample
 
 ROWS = (10**5, 10**6, 10**7)
+# A tenth more or less time, as between two runs, moves the power by this much.
+POWER_NOISE = 0.02
 
 
 def works(X: pd.DataFrame, y: pd.Series, jobs: int = 1) -> dict[str, Callable[[], Any]]:
@@ -59,12 +62,14 @@ def growth() -> bool:
         for name, work in works(X, y).items():
             measured.setdefault(name, []).append((timed(work)[0], peak_bytes(work) / (X.size + y.size)))
     print("Time, and peak memory above the input as a multiple of the encoded data (one byte a cell)\n")
+    powers = {name: math.log(runs[-1][0] / runs[0][0], ROWS[-1] / ROWS[0]) for name, runs in measured.items()}
     cells = [
-        [name, *(f"{duration(s)}, {memory:.2f}x" for s, memory in runs)] for name, runs in measured.items()
+        [name, *(f"{duration(seconds)}, {memory:.2f}x" for seconds, memory in runs), f"{powers[name]:.2f}"]
+        for name, runs in measured.items()
     ]
-    print_table(["Work", *(f"{rows:,} rows" for rows in ROWS)], cells)
-    linear = all(runs[-1][0] / runs[0][0] <= ROWS[-1] / ROWS[0] for runs in measured.values())
-    return linear and all(memory <= 2 for runs in measured.values() for _, memory in runs)
+    print_table(["Work", *(f"{rows:,} rows" for rows in ROWS), "Time grows as rows to the power"], cells)
+    within_memory = all(memory <= 2 for runs in measured.values() for _, memory in runs)
+    return max(powers.values()) <= 1 + POWER_NOISE and within_memory
 
 
 def bandwidth() -> bool:

@@ -96,10 +96,17 @@ def _common(left: np.ndarray, right: np.ndarray) -> int:
 
 
 @inlined
-def _split(configs: np.ndarray, known: int, levels: np.ndarray, begin: int, end: int) -> int:
-    """Replace each of the first `known` bitsets by its intersection with each level, in place."""
+def _split(
+    configs: np.ndarray, known: int, levels: np.ndarray, begin: int, end: int, spared: np.ndarray
+) -> int:
+    """Replace each of the first `known` bitsets by its intersection with each level, in place.
+
+    The results that are `spared`, if these are the last, are not needed.
+    """
     for config in range(known - 1, -1, -1):
         for level in range(len(levels) - 1, -1, -1):
+            if known * len(levels) == len(spared) and spared[config * len(levels) + level]:
+                continue
             source, result = configs[config], configs[config * len(levels) + level]
             mask = levels[level, begin:end]
             if config + level == 0 or len(levels) == 1:
@@ -150,7 +157,7 @@ def count_bitsets(
             configs[0, end - begin - 1] &= ones >> np.uint64(64 - stop % 64)
         known = 1
         for variable in given:
-            known = _split(configs, known, words[first[variable] : first[variable + 1]], begin, end)
+            known = _split(configs, known, words[first[variable] : first[variable + 1]], begin, end, derived)
         for config in range(known):
             in_block[config] = (
                 0 if derived[config] else _common(configs[config], configs[config, : end - begin])

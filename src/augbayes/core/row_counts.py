@@ -1,8 +1,10 @@
 """Count stores over rows in memory: all of them, a range of them, or all but a range."""
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
-from itertools import groupby, pairwise
+import weakref
+from collections.abc import Iterable, Sequence
+from functools import cached_property, reduce
+from itertools import pairwise
+from operator import methodcaller
 
 import numpy as np
 
@@ -72,24 +74,23 @@ class RowCounts(Counts):
     def _by_rows(self, shape: tuple[int, int]) -> bool:
         return shape[0] >= _MANY_CONFIGURATIONS and 4 * shape[1] > self._packed_levels
 
-    def _count(self, queries: Sequence[Query]) -> Iterator[np.ndarray]:
+    def _count(self, queries: Sequence[Query]) -> Iterable[np.ndarray]:
         if self._jobs == 1 or self._stop - self._start < _THREADED_ROWS:
-            yield from map(self._count_one, queries)
-            return
-        for _, alike in groupby(queries, key=lambda query: len(query.given)):
-            yield from self._count_on_threads(list(alike))
-
-    def _count_on_threads(self, queries: list[Query]) -> list[np.ndarray]:
-        # The bitsets are built once, before the threads could each build their own.
-        if self._prefers_bitsets(queries[0], shape := self.shape(queries[0])):
-            _ = self._bitsets.rows if self._by_rows(shape) else self._bitsets
-        if len(queries) > 1:
+            return map(self._count_one, queries)
+        if self._rows.weights is not None:
+            # Threads take different queries, not different rows, so that sums of weights keep their order.
             return on_threads(self._count_one, queries, self._jobs)
-        # Threads take different variables, not different rows, so sums keep their order.
-        given, low, high = queries[0]
-        edges = np.unique(np.linspace(low, high, self._jobs + 1).astype(int)).tolist()
-        parts = [Query(given, begin, end) for begin, end in pairwise(edges)]
-        return [np.hstack(on_threads(self._count_one, parts, self._jobs))]
+        # What the threads share is built first, or each would build its own.
+        shapes = [shape for query in queries if self._prefers_bitsets(query, shape := self.shape(query))]
+        if shapes:
+            _ = self._bitsets.rows if any(map(self._by_rows, shapes)) else self._bitsets
+        answers = on_threads(methodcaller("crosses", queries), self._shares, self._jobs)
+        return [reduce(np.add, parts) for parts in zip(*answers, strict=True)]
+
+    @cached_property
+    def _shares(self) -> list["_Range"]:
+        edges = np.linspace(self._start, self._stop, self._jobs + 1).astype(int).tolist()
+        return [_Range(self, start, stop) for start, stop in pairwise(edges)]
 
     def _count_one(self, query: Query) -> np.ndarray:
         counts = np.zeros(self.shape(query))
@@ -133,8 +134,9 @@ class _Range(RowCounts):
     """Some consecutive rows of an unweighted store, counted from its bitsets."""
 
     def __init__(self, whole: RowCounts, start: int, stop: int) -> None:
-        super().__init__(whole.sample, whole._jobs)
-        self._whole = whole
+        super().__init__(whole.sample)
+        # A proxy, so that a store and its shares do not keep each other, and their bitsets, alive.
+        self._whole = weakref.proxy(whole)
         self._start, self._stop = start, stop
 
     @cached_property
