@@ -20,6 +20,7 @@ from augbayes.data.options import Reading
 from augbayes.data.partitions.draws import Dealer, sampled
 from augbayes.data.partitions.table import Block, Partitioned, open_partitioned
 from augbayes.data.sample import Sample
+from augbayes.data.weights import check_weighted_folds
 
 SAMPLE_ROWS = 200_000
 SAMPLE_CELLS = 20_000_000
@@ -91,10 +92,7 @@ class Trainings:
         own = (
             self.dealer.fold_rows if plain else np.sum([drawn.fold_weights for drawn in self._drawn], axis=0)
         )
-        if np.count_nonzero(own) < 2:
-            raise AugbayesError(
-                "All the weight lies in one fold, which leaves nothing to train on. Check the weights."
-            )
+        check_weighted_folds(int(np.count_nonzero(own)))
         return [float(np.delete(own, fold).sum()) for fold in range(self.count)]
 
     def passes(self, binning: Binning) -> "_Passes":

@@ -23,3 +23,10 @@ def checked_weights(given: Any) -> np.ndarray:
 def check_some_weight(total: float) -> None:
     if not total:
         raise AugbayesError("Every weight is zero. Give at least one row a weight above zero.")
+
+
+def check_weighted_folds(folds_with_weight: int) -> None:
+    if folds_with_weight < 2:
+        raise AugbayesError(
+            "All the weight lies in one fold, which leaves nothing to train on. Check the weights."
+        )

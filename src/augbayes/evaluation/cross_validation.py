@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from augbayes.base.errors import AugbayesError
 from augbayes.base.workers import SERIAL, Workers, run_tasks
 from augbayes.classifiers.base import BayesClassifier
 from augbayes.classifiers.inputs import as_frame, class_codes, row_weights
 from augbayes.classifiers.training import Rows
 from augbayes.data.columns import read_features
+from augbayes.data.weights import check_weighted_folds
 from augbayes.evaluation.folds import Fold, Partition
 from augbayes.evaluation.rivals import Rival
 from augbayes.evaluation.splits import Splits
@@ -83,10 +83,8 @@ class _FoldRun:
         frame = as_frame(X)
         self.classes, self.truth = class_codes(y, len(frame))
         self.weights = row_weights(sample_weight, len(frame))
-        if self.weights is not None and any(np.ptp(own[self.weights > 0]) == 0 for own in splits.fold_of):
-            raise AugbayesError(
-                "All the weight lies in one fold, which leaves nothing to train on. Check the weights."
-            )
+        if self.weights is not None:
+            check_weighted_folds(min(len(np.unique(own[self.weights > 0])) for own in splits.fold_of))
         self._splits = splits
         self._models: dict[str, Any] = {
             name: model if _shares_counts(model) else Rival(name, model, frame, seed)

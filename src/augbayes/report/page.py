@@ -8,6 +8,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -107,3 +109,8 @@ class Page:
     sections: Sequence[Section]
     verdict_last: bool = False
     subtitle: str = ""
+
+
+def figures(kind: str) -> ModuleType:
+    """A study's drawing code, loaded late: printing tables needs no matplotlib."""
+    return import_module(f"augbayes.report.pages.{kind}_figures")

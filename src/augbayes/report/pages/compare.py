@@ -10,7 +10,7 @@ from augbayes.base.errors import listed
 from augbayes.evaluation.metrics import METRICS, describe
 from augbayes.evaluation.significance import LEVEL
 from augbayes.report.format import seconds, whole
-from augbayes.report.page import Grid, Page, Picture, Section, Text
+from augbayes.report.page import Grid, Page, Picture, Section, Text, figures
 from augbayes.report.pages import evidence
 from augbayes.studies.study import Study
 from augbayes.studies.verdicts import BASELINE, shown
@@ -150,14 +150,14 @@ def _calibration(tables: Tables) -> Picture:
     else:
         labels = ("Probability given to the predicted class", "Share of those predictions that were right")
     return Picture(
-        lambda: evidence.figures().calibration_figure(_rivals(tables["calibration"]), *labels),
+        lambda: figures("compare").calibration_figure(_rivals(tables["calibration"]), *labels),
         "Probabilities that can be taken at face value lie on the diagonal. A larger dot holds more rows.",
     )
 
 
 def _confusion(tables: Tables) -> Picture:
     return Picture(
-        lambda: evidence.figures().confusion_figure(_rivals(tables["confusion"]), _classes(tables)),
+        lambda: figures("compare").confusion_figure(_rivals(tables["confusion"]), _classes(tables)),
         "Held-out rows, by weight if weights were given and averaged over repeats. "
         "The shade is the share of the true class.",
     )
@@ -183,7 +183,7 @@ def _networks(tables: Tables, run: Mapping[str, Any]) -> list[Text | Picture]:
 
 
 def _draw_arcs(arcs: pd.DataFrame, features: list[str], target: str) -> Any:
-    return evidence.figures().arcs_figure(arcs, features, target)
+    return figures("compare").arcs_figure(arcs, features, target)
 
 
 def columns_grid(columns: pd.DataFrame) -> Grid:

@@ -1,13 +1,11 @@
 """The page that explains why NB and TAN differ on a table."""
 
 from collections.abc import Mapping
-from importlib import import_module
-from types import ModuleType
 
 import pandas as pd
 
 from augbayes.report.format import fixed, percent, whole
-from augbayes.report.page import Grid, Page, Picture, Section
+from augbayes.report.page import Grid, Page, Picture, Section, figures
 from augbayes.report.pages.compare import columns_grid, protocol
 from augbayes.report.pages.evidence import formatter, heading
 from augbayes.studies.diagnose.tables import THIN_CELL
@@ -49,11 +47,6 @@ def _without_idle_features(tables: Tables) -> Tables:
     }
 
 
-def _figures() -> ModuleType:
-    """The drawing code, loaded late: printing tables needs no matplotlib."""
-    return import_module("augbayes.report.pages.diagnose_figures")
-
-
 def _summary(tables: Tables) -> Grid:
     summary, information = tables["summary"], tables["information"].iloc[0]
     cells = {
@@ -91,7 +84,7 @@ def _dependence(tables: Tables) -> list[Grid | Picture]:
     }
     note = "Chance is the same measure after shuffling each column within the classes."
     return [
-        Picture(lambda: _figures().heat_map(pairs, names), caption),
+        Picture(lambda: figures("diagnose").heat_map(pairs, names), caption),
         Grid(pd.DataFrame(cells), "The strongest dependencies", note),
     ]
 
@@ -115,12 +108,12 @@ def _arcs(tables: Tables, run: pd.Series) -> list[Grid | Picture]:
     blocks: list[Grid | Picture] = [Grid(pd.DataFrame(cells), f"Arcs{_part(listed, arcs)}", note)]
     if len(drawn):
         caption = f"Orange arcs help TAN, and blue ones hurt it{_part(drawn, arcs)}."
-        blocks.insert(0, Picture(lambda: _figures().gains(drawn), caption))
+        blocks.insert(0, Picture(lambda: figures("diagnose").gains(drawn), caption))
     if len(names := list(tables["features"].feature)) <= _MOST_NODES:
         target = "class" if pd.isna(run["target"]) else str(run["target"])
         target += " (class)" if target in names else ""
         caption = "TAN fitted on all rows. An arc's width shows the mutual information given the class."
-        blocks.append(Picture(lambda: _figures().tree(arcs, names, target), caption))
+        blocks.append(Picture(lambda: figures("diagnose").tree(arcs, names, target), caption))
     return blocks
 
 

@@ -1,14 +1,12 @@
 """Tables of significance tests, for the pages that compare models."""
 
 from collections.abc import Callable, Mapping
-from importlib import import_module
-from types import ModuleType
 
 import pandas as pd
 
 from augbayes.evaluation.metrics import describe
 from augbayes.report.format import fixed, interval, p_value, percent, whole
-from augbayes.report.page import Grid, Picture
+from augbayes.report.page import Grid, Picture, figures
 from augbayes.studies.verdicts import digits_for, shown
 
 _TEST_NAMES = {
@@ -78,11 +76,6 @@ def wilcoxon_grid(tests: pd.DataFrame) -> Grid:
     return Grid(pd.DataFrame(cells), "Wilcoxon signed-rank tests over the data sets", note, keys=2)
 
 
-def figures() -> ModuleType:
-    """The drawing code, loaded late: printing tables needs no matplotlib."""
-    return import_module("augbayes.report.pages.compare_figures")
-
-
 def rank_pictures(ranks: Mapping[str, float], tests: pd.DataFrame, metric: str) -> list[Picture]:
     if len(ranks) < 2:
         return []
@@ -90,7 +83,7 @@ def rank_pictures(ranks: Mapping[str, float], tests: pd.DataFrame, metric: str) 
         f"Critical-difference diagram: mean rank by {describe(metric).label}, best on the left. "
         "A thick bar joins models that the tests cannot tell apart."
     )
-    return [Picture(lambda: figures().rank_figure(ranks, tests[tests.metric == metric]), caption)]
+    return [Picture(lambda: figures("compare").rank_figure(ranks, tests[tests.metric == metric]), caption)]
 
 
 def leader_pictures(scores: pd.DataFrame, metric: str) -> list[Picture]:
@@ -98,7 +91,7 @@ def leader_pictures(scores: pd.DataFrame, metric: str) -> list[Picture]:
     if scores.shape[1] < 2:
         return []
     caption = "A point for each data set. On the diagonal, the two models tie."
-    return [Picture(lambda: figures().leader_figure(scores.iloc[:, :5], metric), caption)]
+    return [Picture(lambda: figures("compare").leader_figure(scores.iloc[:, :5], metric), caption)]
 
 
 def paired_picture(scores: pd.DataFrame, tests: pd.DataFrame, metric: str, row: str = "fold") -> Picture:
@@ -108,7 +101,7 @@ def paired_picture(scores: pd.DataFrame, tests: pd.DataFrame, metric: str, row: 
     caption = f"Each difference has its 95% interval from the {_TEST_NAMES[test]}-test, blue if significant."
     if not scores.empty:
         caption = f"A grey line joins the scores of one {row}, and a black bar marks the mean. {caption}"
-    return Picture(lambda: figures().paired_figure(scores, rows, metric), caption)
+    return Picture(lambda: figures("compare").paired_figure(scores, rows, metric), caption)
 
 
 def _pairs(rows: pd.DataFrame) -> pd.Series:

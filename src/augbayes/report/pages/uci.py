@@ -3,9 +3,8 @@
 import pandas as pd
 
 from augbayes.report.format import percent
-from augbayes.report.page import Grid, Page, Picture, Section
+from augbayes.report.page import Grid, Page, Picture, Section, figures
 from augbayes.report.pages.compare import protocol, sections_over_sets
-from augbayes.report.pages.evidence import figures
 from augbayes.studies.study import Study
 from augbayes.studies.verdicts import shown
 
@@ -13,7 +12,7 @@ from augbayes.studies.verdicts import shown
 def page(study: Study) -> Page:
     published = study.tables["published"]
     picture = Picture(
-        lambda: figures().published_figure(published),
+        lambda: figures("compare").published_figure(published),
         "A point for each row of Table 1. On the diagonal, our figure equals the printed one.",
     )
     return Page(

@@ -1,12 +1,11 @@
 """The page that sets the simulations of Wojcik's thesis beside ours."""
 
 from collections.abc import Iterator, Mapping
-from importlib import import_module
 
 import pandas as pd
 
 from augbayes.report.format import fixed, interval, p_value, whole
-from augbayes.report.page import Grid, Page, Picture, Section, Text
+from augbayes.report.page import Grid, Page, Picture, Section, Text, figures
 from augbayes.report.pages.evidence import formatter, heading, scale_of
 from augbayes.studies.study import Study
 from augbayes.studies.verdicts import shown
@@ -45,9 +44,7 @@ def page(study: Study) -> Page:
 
 
 def _picture(figure: str, caption: str, *arguments: object) -> Picture:
-    """The drawing code loads late, since printing tables needs no matplotlib."""
-    module = "augbayes.report.pages.wojcik_figures"
-    return Picture(lambda: getattr(import_module(module), figure)(*arguments), caption)
+    return Picture(lambda: getattr(figures("wojcik"), figure)(*arguments), caption)
 
 
 def _results(tables: Tables) -> Iterator[Grid | Picture]:
@@ -117,7 +114,7 @@ def _tests(tests: pd.DataFrame) -> Grid:
 
 
 def _groups(tables: Tables) -> Iterator[Section]:
-    for title, (names, figures) in _GROUPS.items():
+    for title, (names, numbers) in _GROUPS.items():
         replicates = tables["replicates"][tables["replicates"].experiment.isin(names)]
         if replicates.empty:
             continue
@@ -133,7 +130,7 @@ def _groups(tables: Tables) -> Iterator[Section]:
             ]
         else:
             networks = [_picture("networks", f"The network of each first replicate. {_WIDTHS}", arcs)]
-        scatter = f"Each replicate: orange where TAN is better, blue where NB is (the thesis's {figures})."
+        scatter = f"Each replicate: orange where TAN is better, blue where NB is (the thesis's {numbers})."
         box = "Medians, quartiles and whiskers over the replicates."
         pictures = [_picture("scatters", scatter, replicates), _picture("boxes", box, replicates)]
         yield Section(title, [*networks, *pictures], terminal=False)
