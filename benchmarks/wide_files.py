@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 import augbayes
-from augbayes.models.predicting import prediction_table
+from augbayes.models.predicting import Wanted, prediction_table
 from augbayes.models.storage.model_file import read_model
 from augbayes.tables.new_rows import new_rows
 from augbayes.tables.options import Reading
@@ -41,7 +41,7 @@ def predict(model: Path, rows: Path) -> None:
     """What `augbayes predict` does between its imports and its output."""
     fitted, _ = read_model(model)
     for block in new_rows(str(rows), Reading(), fitted.schema):
-        prediction_table(fitted, block, False, 1)
+        prediction_table(fitted, block, Wanted(), 1)
 
 
 def show(label: str, work: Callable[[], Any], path: Path) -> None:
