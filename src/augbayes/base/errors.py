@@ -1,11 +1,13 @@
 """The error and the warning that users see."""
 
 import warnings
-from collections.abc import Collection, Hashable, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from difflib import get_close_matches
+from inspect import currentframe
 from numbers import Integral
+from traceback import walk_stack
 from typing import Any
 
 
@@ -18,13 +20,31 @@ class AugbayesWarning(UserWarning):
 
 
 _held: ContextVar[list[str] | None] = ContextVar("held notices", default=None)
+_wording: ContextVar[Callable[[str], str]] = ContextVar("wording of notices", default=str)
 
 
 def notify(message: str) -> None:
     if (held := _held.get()) is None:
-        warnings.warn(message, AugbayesWarning, stacklevel=3)
+        _warn(_wording.get()(message), AugbayesWarning)
     else:
         held.append(message)
+
+
+def _warn(message: str, category: type[Warning]) -> None:
+    """The warning shows the line that called this package, however deep in it the cause lies."""
+    modules = (str(frame.f_globals.get("__name__")) for frame, _ in walk_stack(currentframe()))
+    outermost = max(level for level, name in enumerate(modules, start=1) if name.startswith("augbayes."))
+    warnings.warn(message, category, stacklevel=outermost + 1)
+
+
+@contextmanager
+def worded(wording: Callable[[str], str]) -> Iterator[None]:
+    """Pass this thread's notices through a function before they are shown."""
+    token = _wording.set(wording)
+    try:
+        yield
+    finally:
+        _wording.reset(token)
 
 
 @contextmanager
@@ -85,4 +105,4 @@ def about(dataset: str) -> Iterator[None]:
         raise AugbayesError(f"{dataset}: {error}") from error
     finally:
         for category, text in dict.fromkeys((each.category, str(each.message)) for each in caught):
-            warnings.warn(f"{dataset}: {text}", category, stacklevel=3)
+            _warn(f"{dataset}: {text}", category)
