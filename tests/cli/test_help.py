@@ -65,3 +65,8 @@ def test_a_short_flag_goes_with_its_long_one_everywhere():
         for option in command.params:
             spellings[max(option.opts, key=len)].add(frozenset(option.opts))
     assert [flag for flag, found in spellings.items() if len(found) > 1] == []
+
+
+@pytest.mark.parametrize("group", [[], ["reproduce"]])
+def test_no_summary_of_a_command_is_cut_short(run_cli, group):
+    assert "..." not in run_cli(*group, "--help").stdout.partition("Commands:")[2]

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import pytest
 from partitioned_tables import as_folder, nominal_table, pieces, with_measurements
 
-from augbayes import TAN
+from augbayes import TAN, compare, load_dataset
 from augbayes.base import cluster as connecting
 from augbayes.studies import resume
 
@@ -150,3 +150,11 @@ def test_a_worker_killed_part_way_changes_nothing(run_cli, cluster, folder, in_p
     assert watch.unfinished_at_death > 0
     assert len(set(watch.finished)) < len(watch.finished)  # What the dead worker held was done again.
     assert results(shared) == results(run_cli("compare", *data, "--json"))
+
+
+def test_python_sends_a_comparison_to_a_scheduler_too(cluster):
+    sets = {name: load_dataset(name) for name in ("iris", "vote")}
+    with watching(cluster) as watch:
+        shared = compare(sets, scheduler=cluster.scheduler_address)
+    assert len(watch.finished) >= len(sets)
+    assert shared.predictions.equals(compare(sets).predictions)

@@ -1,5 +1,6 @@
 """Compare classifiers by cross-validation, and test scores that came from elsewhere."""
 
+import os
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
@@ -20,11 +21,13 @@ from augbayes.studies.compare.plan import Models, make_plan
 from augbayes.studies.significance import significance_study
 from augbayes.studies.study import Study
 from augbayes.tables.inputs import is_streamed
+from augbayes.tables.reading import read_table
 from augbayes.tables.sources.choice import source_of
 from augbayes.tables.sources.frames import Keys, frame_source
 from augbayes.tables.sources.source import Source
 
 
+@naming_keywords
 def compare(
     X: Any,
     y: Any = None,
@@ -48,6 +51,7 @@ def compare(
     rival_columns: str | Mapping[str, str] = "auto",
     engine: str = "native",
     n_jobs: int | None = None,
+    scheduler: str | None = None,
 ) -> Comparison:
     """Cross-validate classifiers on the same splits, and test their differences.
 
@@ -99,6 +103,8 @@ def compare(
         native, bnlearn or auto, for the models that are given by name.
     n_jobs
         Cores to use. Any number gives the same result.
+    scheduler
+        The address of a Dask scheduler, to which the work is sent.
 
     Returns
     -------
@@ -136,11 +142,11 @@ def compare(
         engine=engine,
         adapt=_contender,
     )
-    workers, types = Workers(n_jobs), next(iter(plan.models.values())).types
+    workers, types = Workers(n_jobs, scheduler), next(iter(plan.models.values())).types
     keys = plan.validation.keys
-    if y is None and not is_streamed(X):
+    if isinstance(X, Mapping) or (y is None and not is_streamed(X)):
         results = running.evaluate_many(
-            _sources(X, sample_weight, keys), plan, workers, None, predictions=True
+            _sources(X, y, sample_weight, keys), plan, workers, None, predictions=True
         )
         tables = running.study_of_many(results, plan).tables
         predictions = [own["predictions"] for own in results.values()]
@@ -169,8 +175,8 @@ def significance(
     Parameters
     ----------
     scores
-        A DataFrame or a mapping, with a column for each model and a row for each fold. Columns named
-        fold, repeat or dataset describe the design.
+        A DataFrame, a mapping or the path of a file, with a column for each model and a row for each fold.
+        Columns named fold, repeat or dataset describe the design.
     metric
         What the scores are: accuracy (the default), balanced_accuracy, error, brier, log_loss, auc,
         average_precision, precision, recall, f1 or cost. For anything else, "score" if higher is better and
@@ -198,6 +204,8 @@ def significance(
     >>> augbayes.significance(scores).verdict
     'new is 10.4 points more accurate than old ...'
     """
+    if isinstance(scores, str | os.PathLike):
+        scores = read_table(scores)
     try:
         table = pd.DataFrame(scores)
     except (TypeError, ValueError):
@@ -219,10 +227,12 @@ def _contender(name: str, estimator: Any, seed: int) -> Learner | Rival:
     return as_contender(name, estimator, seed)
 
 
-def _sources(sets: Any, sample_weight: Any, keys: Keys) -> list[Source]:
+def _sources(sets: Any, y: Any, sample_weight: Any, keys: Keys) -> list[Source]:
     parts = list(sets.values()) if isinstance(sets, Mapping) else []
     if not parts or not all(isinstance(part, tuple | list) and len(part) in (2, 3) for part in parts):
         raise AugbayesError("Give X and y, or a dict that maps the name of each data set to (X, y).")
+    if y is not None:
+        raise AugbayesError("With several data sets, each has its own y. Give the models as models=[...].")
     if sample_weight is not None:
         raise AugbayesError("With several data sets, give each its own weights, as (X, y, weights).")
     sources = []

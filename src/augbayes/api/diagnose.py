@@ -3,21 +3,23 @@
 from typing import Any
 
 from augbayes.api.results import Diagnosis
+from augbayes.base.keywords import naming_keywords
 from augbayes.base.workers import Workers
-from augbayes.estimators.faces import learner_of
 from augbayes.evaluation.protocol import Validation
+from augbayes.models.learner import Learner
 from augbayes.models.registry import make_learner
 from augbayes.studies.diagnose.study import diagnosis
 from augbayes.tables.columns import INFERRED
 from augbayes.tables.sources.choice import source_of
 
 
+@naming_keywords
 def diagnose(
     X: Any,
     y: Any,
     model: Any = "tan",
     *,
-    folds: int = 10,
+    folds: int | str = 10,
     repeats: int = 3,
     seed: int = 0,
     groups: Any = None,
@@ -57,7 +59,7 @@ def diagnose(
     >>> augbayes.diagnose(*augbayes.load_dataset("car")).recommendation
     'tan'
     """
-    tan = make_learner(model, seed=seed) if isinstance(model, str) else learner_of(model)
+    tan = _learner(model, seed)
     validation, workers = Validation(groups, time, test, cv), Workers(n_jobs)
     source = source_of(X, y, types=tan.types if tan else INFERRED, keys=validation.keys)
     return Diagnosis(
@@ -65,3 +67,12 @@ def diagnose(
             source, tan, folds=folds, repeats=repeats, seed=seed, workers=workers, validation=validation
         )
     )
+
+
+def _learner(model: Any, seed: int) -> Learner | None:
+    if isinstance(model, str):
+        return make_learner(model, seed=seed)
+    # A model that is given by name needs no scikit-learn, which is slow to import.
+    from augbayes.estimators.base import BayesClassifier
+
+    return model._learner() if isinstance(model, BayesClassifier) else None

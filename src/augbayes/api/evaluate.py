@@ -14,6 +14,7 @@ from augbayes.models.costs import Costs
 from augbayes.report.pages.evaluate import page
 from augbayes.studies.evaluate.study import evaluation_study
 from augbayes.studies.study import Study
+from augbayes.tables.formats.choice import name_and_ending
 from augbayes.tables.labelled_rows import labelled_rows
 
 
@@ -96,6 +97,7 @@ def evaluate(
         )
     if not hasattr(model, "classes_"):
         raise AugbayesError("The model is not fitted. Call its fit first or, to cross-validate, use compare.")
-    fitted, name = model._fitted(), Path(X).name if isinstance(X, str | os.PathLike) else "data"
+    fitted = model._fitted()
+    name = name_and_ending(Path(X).resolve())[0] if isinstance(X, str | os.PathLike) else "data"
     rows = labelled_rows(X, y, sample_weight, fitted.schema)
     return Evaluation(evaluation_study(fitted, model._learner(), rows, name, positive=positive, costs=costs))

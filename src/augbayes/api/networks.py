@@ -3,21 +3,20 @@
 import os
 import re
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from inspect import signature
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from augbayes.base.errors import AugbayesError, check_choice, held_notices, listed, notify
+from augbayes.base.errors import AugbayesError, check_choice, listed, worded
 from augbayes.counts.rows import RowCounts
 from augbayes.engines.choice import get_engine
 from augbayes.engines.interface import Engine
 from augbayes.estimators.network import Network, network_of_graph
 from augbayes.networks.arcs import GivenArcs, describe, is_file, read_arcs
 from augbayes.networks.graph import Arc, arcs_of, parents_of
-from augbayes.networks.network import CodedNetwork
 from augbayes.networks.scores.registry import GivenScore, Score
 from augbayes.networks.search import Search
 from augbayes.networks.smoothing import Smoothing
@@ -39,16 +38,17 @@ class Learning:
     engine: Engine
 
     def learned(self) -> Network:
-        with held_notices() as notices:
+        with worded(self._with_names):
             graph = self.engine.graph(RowCounts(self.sample), self.search, len(self.nodes))
-        for notice in notices:  # The engine knows the columns only by number.
-            notify(re.sub(r"\bnumber (\d+)", lambda found: repr(self.nodes[int(found[1]) - 1]), notice))
         return self.fitted(graph)
 
     def fitted(self, graph: list[Arc]) -> Network:
         bare = network_of_graph(self.nodes, graph, self.search.banned)
-        tables = self.engine.estimate(RowCounts(self.sample), list(enumerate(bare._parents)), self.smoothing)
-        return replace(bare, _fitted=(CodedNetwork(self.sample.sizes, tuple(tables)), self.coding))
+        return bare._estimated(self.coding, self.sample, self.smoothing, self.engine)
+
+    def _with_names(self, notice: str) -> str:
+        """The engine knows the columns only by number."""
+        return re.sub(r"\bnumber (\d+)", lambda found: repr(self.nodes[int(found[1]) - 1]), notice)
 
 
 def learning(frame: pd.DataFrame, **given: Any) -> Learning:

@@ -26,9 +26,10 @@ def hill_climb(
     blacklist: GivenArcs | None = None,
     max_parents: int | None = None,
 ) -> list[tuple[Hashable, Hashable]]:
-    """Learn a network over all the columns, as bnlearn's `hc` does.
+    """Learn the arcs of a network over all the columns, as bnlearn's `hc` does.
 
     Numeric columns are put in five quantile bins, and missing is a level. Both give a warning.
+    `learn_network` does the same search and others, and also fits the tables.
 
     Parameters
     ----------
@@ -63,10 +64,8 @@ def hill_climb(
     """
     goal, chosen, (counts, names) = Score(score, iss), get_engine(engine), _coded(frame)
     lists = read_arcs(whitelist, names), read_arcs(blacklist, names, banned=True)
-    parents, labels = (
-        chosen.climb(counts, Search(goal, tabu, *lists, max_parents), len(names)),
-        column_labels(frame),
-    )
+    parents = chosen.climb(counts, Search(goal, tabu, *lists, max_parents), len(names))
+    labels = column_labels(frame)
     return [(labels[parent], labels[child]) for parent, child in arcs_of(parents)]
 
 
@@ -81,7 +80,8 @@ def score(
         Pairs, text such as "a->b, b->c", a bnlearn model string such as "[a][b|a]", or a file.
     frame : DataFrame
     method : str or callable, default="bde"
-        Any score of `learn_network`.
+        Any score of `learn_network`. Give "bic" for the score that `hill_climb` and `Network.score` take by
+        default.
     iss : float, default=1.0
         The imaginary sample size of "bde" and "bds".
     engine : {"native", "bnlearn", "auto"}, default="native"

@@ -23,6 +23,7 @@ from augbayes.cli.export import export
 from augbayes.cli.fit import fit
 from augbayes.cli.guard import GuardedApp
 from augbayes.cli.learn import learn
+from augbayes.cli.options import flag
 from augbayes.cli.output import tell
 from augbayes.cli.predict import predict
 from augbayes.cli.query import query
@@ -41,24 +42,12 @@ app = GuardedApp(
 reproduce = GuardedApp(no_args_is_help=True, help="Reproduce a published study, its figures beside ours.")
 
 # Commands, in the order in which --help lists them.
+_CHOOSING, _USING = (compare, diagnose, significance), (fit, predict, evaluate, export, query)
+for command in (*_CHOOSING, *_USING, learn, score, crosscheck, datasets, install_r, doctor):
+    app.command()(command)
+for command in (ong, wojcik, uci):
+    reproduce.command()(command)
 app.add_typer(reproduce, name="reproduce")
-reproduce.command("ong")(ong)
-reproduce.command("wojcik")(wojcik)
-reproduce.command("uci")(uci)
-app.command("compare")(compare)
-app.command("significance")(significance)
-app.command("diagnose")(diagnose)
-app.command("learn")(learn)
-app.command("query")(query)
-app.command("score")(score)
-app.command("crosscheck")(crosscheck)
-app.command("fit")(fit)
-app.command("evaluate")(evaluate)
-app.command("predict")(predict)
-app.command("export")(export)
-app.command("datasets")(datasets)
-app.command("install-r")(install_r)
-app.command("doctor")(doctor)
 
 
 def _show_version(wanted: bool) -> None:
@@ -70,7 +59,7 @@ def _show_version(wanted: bool) -> None:
 @app.callback()
 def _top_level(
     version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+        bool, flag("--version", None, "Show the version.", callback=_show_version, is_eager=True)
     ] = False,
 ) -> None:
     """Bayesian network classifiers: which to use, whether the difference is real, and why."""

@@ -2,21 +2,11 @@
 
 from typing import Annotated
 
-import typer
-
 from augbayes.cli.cost_options import CostsGiven, Positive, read_costs
 from augbayes.cli.data_options import reads_data
-from augbayes.cli.design_options import Groups, Test, Time, WeightKind
-from augbayes.cli.model_options import (
-    MODELS_HELP,
-    BinningName,
-    Bins,
-    Missing,
-    Weights,
-    model_names,
-    model_settings,
-)
-from augbayes.cli.options import EngineName, Jobs, Json, Out, Repeats, Rope, Scheduler, Seed, flag
+from augbayes.cli.design_options import Folds, Groups, Repeats, Test, Time, WeightKind, Weights, read_folds
+from augbayes.cli.model_options import MODELS_HELP, BinningName, Bins, Missing, model_names, model_settings
+from augbayes.cli.options import EngineName, Jobs, Json, Out, Rope, Scheduler, Seed, argument, choice, flag
 from augbayes.cli.output import emit
 from augbayes.tables.options import Reading
 
@@ -24,10 +14,7 @@ from augbayes.tables.options import Reading
 @reads_data
 def compare(
     data: Annotated[
-        list[str],
-        typer.Argument(
-            metavar="DATA...", help="Files, folders that each hold one table, bundled sets, or openml:ID."
-        ),
+        list[str], argument("DATA...", "Files, folders that each hold one table, bundled sets, or openml:ID.")
     ],
     *,
     models: Annotated[
@@ -39,7 +26,7 @@ def compare(
             "By default, nb and tan.",
         ),
     ] = None,
-    folds: Annotated[str, typer.Option(metavar="N|loo", help="Folds, or loo to leave one row out.")] = "10",
+    folds: Folds = "10",
     repeats: Repeats = 1,
     seed: Seed = 0,
     groups: Groups = None,
@@ -47,9 +34,10 @@ def compare(
     test: Test = None,
     metric: Annotated[
         str,
-        typer.Option(
-            metavar="NAME",
-            help="The verdict's metric: accuracy, balanced_accuracy, brier, log_loss, auc, "
+        choice(
+            "--metric",
+            "NAME",
+            "The verdict's metric: accuracy, balanced_accuracy, brier, log_loss, auc, "
             "average_precision, precision, recall, f1 or cost.",
         ),
     ] = "accuracy",
@@ -57,12 +45,10 @@ def compare(
     positive: Positive = None,
     costs: CostsGiven = None,
     learning_curve: Annotated[
-        bool,
-        typer.Option("--learning-curve", help="Also train on fewer rows, and say where the lead changes."),
+        bool, flag("--learning-curve", None, "Also train on fewer rows, and say where the lead changes.")
     ] = False,
     bias_variance: Annotated[
-        bool,
-        typer.Option("--bias-variance", help="Also split the error into bias and variance. Needs --repeats."),
+        bool, flag("--bias-variance", None, "Also split the error into bias and variance. Needs --repeats.")
     ] = False,
     weights: Weights = None,
     weight_kind: WeightKind = None,
@@ -70,10 +56,7 @@ def compare(
     binning: BinningName = None,
     bins: Bins = None,
     rival_columns: Annotated[
-        str,
-        typer.Option(
-            metavar="auto|one-hot|codes|table", help="How scikit-learn's models get text and categories."
-        ),
+        str, choice("--rival-columns", "auto|one-hot|codes|table", "How the rivals get text and categories.")
     ] = "auto",
     engine: EngineName = "native",
     jobs: Jobs = 1,
@@ -82,7 +65,7 @@ def compare(
     json: Json = False,
     reading: Reading,
 ) -> None:
-    """Cross-validate classifiers on your data, and test whether they differ.
+    """Cross-validate classifiers, and test whether they differ.
 
     With several data sets and --out, an interrupted run goes on from the sets that it finished.
     """
@@ -95,7 +78,7 @@ def compare(
 
     plan = make_plan(
         model_names(models) or ["nb", "tan"],
-        folds=int(folds) if folds.isdecimal() else folds.lower(),
+        folds=read_folds(folds),
         repeats=repeats,
         seed=seed,
         metric=metric,

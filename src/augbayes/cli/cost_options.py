@@ -4,20 +4,18 @@ import re
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
 from augbayes.base.errors import AugbayesError
+from augbayes.cli.options import flag
 
 Positive = Annotated[
-    str | None,
-    typer.Option("--positive", metavar="CLASS", help="The class to be found. By default, the rarer of two."),
+    str | None, flag("--positive", "CLASS", "The class to be found. By default, the rarer of two.")
 ]
 CostsGiven = Annotated[
     list[str] | None,
-    typer.Option(
+    flag(
         "--costs",
-        metavar="CLASS=COST,...",
-        help="The cost of missing a class (1 if not named), or a CSV file with a row for each true class and "
+        "CLASS=COST,...",
+        "The cost of missing a class (1 if not named), or a CSV file with a row for each true class and "
         "a column for each prediction. Labels then minimise expected cost.",
     ),
 ]

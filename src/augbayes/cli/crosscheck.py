@@ -3,19 +3,13 @@
 import typer
 
 from augbayes.cli.data_options import reads_data
-from augbayes.cli.model_options import HeldData
-from augbayes.cli.options import Json, Out
+from augbayes.cli.options import HeldData, Json, Out
 from augbayes.cli.output import emit
 from augbayes.tables.options import Reading
 
 
 @reads_data
-def crosscheck(
-    data: HeldData,
-    reading: Reading,
-    out: Out = None,
-    json: Json = False,
-) -> None:
+def crosscheck(data: HeldData, reading: Reading, out: Out = None, json: Json = False) -> None:
     """Check the native engine against bnlearn and pgmpy.
 
     Compares searches, scores, tables and posteriors on your data, and exits with status 1 if they disagree.

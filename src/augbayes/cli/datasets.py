@@ -1,4 +1,4 @@
-"""`augbayes datasets`."""
+"""augbayes datasets"""
 
 from augbayes.cli.options import Json
 

@@ -2,13 +2,9 @@
 
 from typing import Annotated
 
-import typer
-
-from augbayes.base.workers import Workers
 from augbayes.cli.data_options import reads_data
-from augbayes.cli.design_options import Groups, Test, Time
-from augbayes.cli.model_options import Data
-from augbayes.cli.options import Jobs, Json, Out, Repeats, Seed, flag
+from augbayes.cli.design_options import Folds, Groups, Repeats, Test, Time, read_folds
+from augbayes.cli.options import Data, Jobs, Json, Out, Seed, flag
 from augbayes.cli.output import emit
 from augbayes.tables.options import Reading
 
@@ -20,7 +16,7 @@ def diagnose(
     model: Annotated[
         str, flag("--model -m", "NAME", "TAN with any settings, as in tan:missing=category. NB shares them.")
     ] = "tan",
-    folds: Annotated[int, typer.Option(metavar="N", help="Folds of the cross-validation.")] = 10,
+    folds: Folds = "10",
     repeats: Repeats = 3,
     seed: Seed = 0,
     groups: Groups = None,
@@ -35,19 +31,19 @@ def diagnose(
 
     Shows which columns depend on each other, what each of TAN's arcs gains, and how thin its tables are.
     """
-    workers = Workers(jobs)
+    from augbayes.base.workers import Workers
     from augbayes.evaluation.protocol import Validation
     from augbayes.models.registry import make_learner
     from augbayes.report.pages.diagnose import page
     from augbayes.studies.diagnose.study import diagnosis
     from augbayes.tables.sources.choice import open_data
 
-    tan, validation = make_learner(model, seed=seed), Validation(groups, time, test)
+    tan, validation, workers = make_learner(model, seed=seed), Validation(groups, time, test), Workers(jobs)
     source = open_data(data, reading, types=tan.types, keys=validation.keys)
     study = diagnosis(
         source,
         tan,
-        folds=folds,
+        folds=read_folds(folds),
         repeats=repeats,
         seed=seed,
         workers=workers,

@@ -4,12 +4,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from augbayes.cli.cost_options import CostsGiven, Positive, read_costs
 from augbayes.cli.data_options import reads_rows
-from augbayes.cli.model_options import Data, ModelFile, Weights
-from augbayes.cli.options import Jobs, Json, Out
+from augbayes.cli.design_options import Weights
+from augbayes.cli.model_options import ModelFile
+from augbayes.cli.options import Data, Jobs, Json, Out, flag
 from augbayes.cli.output import emit
 from augbayes.tables.options import Reading
 
@@ -20,8 +19,7 @@ def evaluate(
     data: Data,
     *,
     target: Annotated[
-        str | None,
-        typer.Option("--target", "-t", metavar="COLUMN", help="The true class. By default, as in training."),
+        str | None, flag("--target -t", "COLUMN", "The true class. By default, as in training.")
     ] = None,
     positive: Positive = None,
     costs: CostsGiven = None,
@@ -31,7 +29,7 @@ def evaluate(
     json: Json = False,
     reading: Reading,
 ) -> None:
-    """Report how well a saved model does on labelled rows that it has not seen."""
+    """Report how well a saved model does on new labelled rows."""
     from augbayes.base.workers import Workers
     from augbayes.models.storage.model_file import read_model
     from augbayes.report.pages.evaluate import page

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
-from augbayes.cli.model_options import ModelFile, output_file
+from augbayes.cli.guard import output_file
+from augbayes.cli.model_options import ModelFile
+from augbayes.cli.options import flag
 from augbayes.cli.output import tell
 
 if TYPE_CHECKING:
@@ -15,10 +15,9 @@ FORMATS = ".bif, .rds for R, .dot, .txt for a model string, .svg, .png or .pdf"
 
 
 def export(
-    model: ModelFile,
-    out: Annotated[Path, typer.Option("--out", "-o", metavar="FILE", help=f"It ends in {FORMATS}.")],
+    model: ModelFile, out: Annotated[Path, flag("--out -o", "FILE", f"It ends in {FORMATS}.")]
 ) -> None:
-    """Write a model's network as BIF, for R, as DOT, as a bnlearn model string or as a picture.
+    """Write a model's network for another program, or draw it.
 
     Where the format cannot hold a name or a level, a CSV file beside it gives the mapping.
     """

@@ -4,23 +4,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
-from augbayes.base.errors import AugbayesError, plural
+from augbayes.base.errors import AugbayesError, notify, plural
 from augbayes.cli.cost_options import CostsGiven, read_costs
 from augbayes.cli.data_options import reads_data
-from augbayes.cli.design_options import WeightKind
-from augbayes.cli.model_options import (
-    MODELS_HELP,
-    BinningName,
-    Bins,
-    Data,
-    Missing,
-    Weights,
-    model_settings,
-    output_file,
-)
-from augbayes.cli.options import EngineName, Jobs, Seed, flag
+from augbayes.cli.design_options import WeightKind, Weights
+from augbayes.cli.guard import output_file
+from augbayes.cli.model_options import MODELS_HELP, BinningName, Bins, Missing, model_names, model_settings
+from augbayes.cli.options import Data, EngineName, Jobs, Seed, flag
 from augbayes.cli.output import tell
 from augbayes.tables.options import Reading
 
@@ -29,7 +19,7 @@ from augbayes.tables.options import Reading
 def fit(
     data: Data,
     *,
-    out: Annotated[Path, typer.Option("--out", "-o", metavar="MODEL", help="The model file to write.")],
+    out: Annotated[Path, flag("--out -o", "MODEL", "The model file to write.")],
     models: Annotated[list[str] | None, flag("--model -m", "NAME", f"{MODELS_HELP} By default, tan.")] = None,
     costs: CostsGiven = None,
     weights: Weights = None,
@@ -42,8 +32,8 @@ def fit(
     jobs: Jobs = 1,
     reading: Reading,
 ) -> None:
-    """Fit a classifier to all the rows, and save it for predict and export."""
-    model, *others = models or ["tan"]
+    """Fit a classifier to all the rows, and save it."""
+    model, *others = model_names(models) or ["tan"]
     if others:
         raise AugbayesError("A model file holds one model. Give -m once.")
     out = output_file(out)
@@ -56,14 +46,12 @@ def fit(
     from augbayes.report.terminal import print_grid
     from augbayes.tables.sources.choice import open_data
 
+    settings = model_settings(missing, binning, bins)
     learner = make_learner(
-        model,
-        engine,
-        seed,
-        n_jobs=Workers(jobs).jobs,
-        costs=read_costs(costs),
-        **model_settings(missing, binning, bins),
+        model, engine, seed, n_jobs=Workers(jobs).jobs, costs=read_costs(costs), **settings
     )
+    if settings.keys() - learner.parameters.keys():
+        notify(f"--missing, --binning and --bins do not apply to {learner.title}, so they are ignored.")
     source = replace(open_data(data, reading, weights, learner.types), weight_kind=weight_kind)
     with table_for(learner, source) as table:
         fitted, _ = fit_table(learner, table)

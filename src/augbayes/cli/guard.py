@@ -1,6 +1,7 @@
-"""What every command does before its work: protect its inputs, and check its report folder."""
+"""What every command does before its work: protect its inputs, and check where it is to write."""
 
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Iterator, Sequence
 from os.path import expanduser, isdir, isfile
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,8 @@ from typing import Any
 import typer
 from typer.core import TyperCommand
 
-from augbayes.base.files import protecting
+from augbayes.base.errors import AugbayesError
+from augbayes.base.files import check_replaceable, is_input, protecting
 
 _OUTPUTS = ("out", "report", "plot")
 # Every argument is an input, and so is an option whose value is called one of these.
@@ -23,7 +25,8 @@ class GuardedCommand(TyperCommand):
                     from augbayes.report.contents import expected_files
                     from augbayes.report.folder import check_folder
 
-                    folder = Path(ctx.params[option.name]).expanduser()
+                    folder = ctx.params[option.name] = Path(ctx.params[option.name]).expanduser()
+                    _check_writable(folder, f"--{option.name}")
                     check_folder(folder, expected_files(self._kind_of_run(ctx.params), ctx.params))
             return super().invoke(ctx)
 
@@ -48,6 +51,29 @@ class GuardedCommand(TyperCommand):
 class GuardedApp(typer.Typer):
     def command(self, *arguments: Any, **options: Any) -> Any:
         return super().command(*arguments, cls=GuardedCommand, **options)
+
+
+def output_file(path: Path, endings: Sequence[str] = (), option: str = "--out") -> Path:
+    """The path, once it is known that writing there will work and will destroy nothing of the user's."""
+    path = path.expanduser()
+    if endings and is_input(path.resolve().parent):
+        raise AugbayesError(f"{str(path)!r} is in the folder that is being read. Write to another folder.")
+    check_replaceable(path)
+    if endings and path.suffix.lower() not in endings:
+        raise AugbayesError(f"Cannot tell the format of {path.name!r}. End it in {', '.join(endings)}.")
+    _check_writable(path.parent, option)
+    return path
+
+
+def _check_writable(folder: Path, option: str) -> None:
+    """This leaves nothing behind."""
+    try:
+        nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+        tempfile.TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        raise AugbayesError(
+            f"Cannot write in {str(folder)!r}: {error.strerror}. Give {option} another folder."
+        ) from None
 
 
 def _paths(text: str) -> Iterator[Path]:

@@ -6,8 +6,7 @@ from typing import Annotated, Any
 from augbayes.base.errors import AugbayesError
 from augbayes.cli.data_options import reads_table
 from augbayes.cli.export import FORMATS, network_file, write_network_file
-from augbayes.cli.model_options import HeldData
-from augbayes.cli.options import REPORT_HELP, EngineName, Jobs, Json, Scheduler, Seed, flag, writable_folder
+from augbayes.cli.options import REPORT_HELP, EngineName, HeldData, Jobs, Json, Scheduler, Seed, choice, flag
 from augbayes.cli.output import emit
 from augbayes.cli.search_options import Blacklist, Iss, MaxParents, ScoreName, Tabu, Whitelist
 from augbayes.tables.options import Reading
@@ -25,11 +24,11 @@ _OUT = f"Write the network: {FORMATS}. Repeatable."
 def learn(
     data: HeldData,
     reading: Reading,
-    algorithm: Annotated[str, flag("--algorithm -a", "NAME", _ALGORITHM)] = "hc",
+    algorithm: Annotated[str, choice("--algorithm -a", "NAME", _ALGORITHM)] = "hc",
     score: ScoreName = "bic",
     iss: Iss = 1.0,
-    test: Annotated[str, flag("--test", "NAME", _TEST)] = "mi",
-    alpha: Annotated[float, flag("--alpha", "P", "The level of the tests.")] = 0.05,
+    test: Annotated[str, choice("--test", "NAME", _TEST)] = "mi",
+    alpha: Annotated[float, flag("--alpha", "P", "The significance level of those tests.")] = 0.05,
     whitelist: Whitelist = None,
     blacklist: Blacklist = None,
     max_parents: MaxParents = None,
@@ -38,7 +37,7 @@ def learn(
     restarts: Annotated[int, flag("--restarts", "N", "Search again this many times.")] = 0,
     perturb: Annotated[int, flag("--perturb", "N", "Random moves before each restart of hc.")] = 10,
     newdata: Annotated[str | None, flag("--newdata", "FILE", "The rows for pred-loglik.")] = None,
-    smoothing: Annotated[str, flag("--smoothing", "NAME", _SMOOTHING)] = "bdeu",
+    smoothing: Annotated[str, choice("--smoothing", "NAME", _SMOOTHING)] = "bdeu",
     bootstrap: Annotated[int, flag("--bootstrap", "N", "Average over this many resamples.", min=0)] = 0,
     threshold: Annotated[
         float | None, flag("--threshold", "P", "Keep the arcs that are stronger than this.", min=0, max=1)
@@ -49,13 +48,14 @@ def learn(
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
     out: Annotated[list[Path] | None, flag("--out -o", "FILE", _OUT)] = None,
-    report: Annotated[
-        Path | None,
-        flag("--report", "DIR", REPORT_HELP, callback=lambda folder: writable_folder(folder, "--report")),
-    ] = None,
+    report: Annotated[Path | None, flag("--report", "DIR", REPORT_HELP)] = None,
     json: Json = False,
 ) -> None:
-    """Learn a network over all the columns, and with --bootstrap say how sure each arc is."""
+    """Learn a network over all the columns, with no class.
+
+    With --bootstrap, it also says how sure each arc is. ARCS is text such as 'a->b, b->c' or '[a][b|a]', or
+    a file.
+    """
     from augbayes.api.networks import learning
     from augbayes.api.strength import ArcStrength
     from augbayes.base.workers import Workers
@@ -76,11 +76,11 @@ def learn(
     }
     problem = learning(
         frame,
-        algorithm=algorithm.lower(),
-        score=score.lower(),
+        algorithm=algorithm,
+        score=score,
         engine=engine,
         iss=iss,
-        test=test.lower(),
+        test=test,
         alpha=alpha,
         **lists,
         max_parents=max_parents,
@@ -89,7 +89,7 @@ def learn(
         restarts=restarts,
         perturb=perturb,
         newdata=None if newdata is None else whole_table(newdata, reading, screened=False)[1],
-        smoothing=smoothing.lower(),
+        smoothing=smoothing,
         seed=seed,
     )
     if truth is not None:  # A wrong file is refused before the work.
@@ -98,10 +98,8 @@ def learn(
     facts: dict[str, Any] = {"dataset": name, "rows": len(frame)}
     if bootstrap:
         strength = ArcStrength(problem, bootstrap, workers)
-        facts |= {
-            "replicates": bootstrap,
-            "threshold": strength.threshold if threshold is None else threshold,
-        }
+        facts["replicates"] = bootstrap
+        facts["threshold"] = strength.threshold if threshold is None else threshold
         network, tables["strength"] = strength.network(threshold), strength.table
     else:
         network = problem.learned()

@@ -1,12 +1,11 @@
 """Options that several commands share. Each command gives its own default."""
 
-import tempfile
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from augbayes.base.errors import AugbayesError, check_choice
+from augbayes.base.errors import check_choice
 
 _ENGINES = ("native", "bnlearn", "auto")
 REPORT_HELP = "Write report.html, a CSV file for each table and tables.tex to this folder."
@@ -17,18 +16,13 @@ def flag(spellings: str, metavar: str | None, help: str, **more: Any) -> Any:
     return typer.Option(*spellings.split(), metavar=metavar, help=help, **more)
 
 
-def writable_folder(folder: Path | None, option: str = "--out") -> Path | None:
-    """Fail before the work starts, and leave nothing behind."""
-    if folder is not None:
-        folder = folder.expanduser()
-        try:
-            nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-            tempfile.TemporaryFile(dir=nearest).close()
-        except OSError as error:
-            raise AugbayesError(
-                f"Cannot write in {str(folder)!r}: {error.strerror}. Give {option} another folder."
-            ) from None
-    return folder
+def choice(spellings: str, metavar: str, help: str) -> Any:
+    """An option whose value is one of our own words, in any letter case."""
+    return flag(spellings, metavar, help, callback=lambda word: word and word.lower())
+
+
+def argument(metavar: str, help: str) -> Any:
+    return typer.Argument(metavar=metavar, help=help)
 
 
 def _known_engine(name: str) -> str:
@@ -36,15 +30,14 @@ def _known_engine(name: str) -> str:
     return name.lower()
 
 
-Out = Annotated[
-    Path | None, flag("--out -o", "DIR", REPORT_HELP, callback=lambda folder: writable_folder(folder))
-]
+Data = Annotated[str, argument("DATA", "A file, a folder that holds one table, a bundled set, or openml:ID.")]
+HeldData = Annotated[str, argument("DATA", "A file, a bundled set, or openml:ID.")]
+Out = Annotated[Path | None, flag("--out -o", "DIR", REPORT_HELP)]
 Json = Annotated[bool, flag("--json", None, "Print the tables as one JSON object.")]
 Seed = Annotated[int, flag("--seed", "N", "The same seed gives the same result.", min=0, max=2**32 - 1)]
-Repeats = Annotated[int, flag("--repeats", "N", "Repeat the cross-validation, with new folds.", min=1)]
 Rope = Annotated[
     float,
-    flag("--rope", "X", "The Bayesian test takes smaller differences for equivalence; 0.01 is a point."),
+    flag("--rope", "X", "The smallest difference that matters, for the Bayesian test. 0.01 is one point."),
 ]
 Jobs = Annotated[int, flag("--jobs -j", "N", "Cores to use; -1 for all.")]
 Scheduler = Annotated[str | None, flag("--scheduler", "ADDRESS", "Send the work to this Dask scheduler.")]
@@ -53,7 +46,7 @@ EngineName = Annotated[
     flag(
         "--engine",
         "|".join(_ENGINES),
-        "auto takes R's bnlearn if it is installed, and otherwise native.",
+        "What does the learning: augbayes itself, or R's bnlearn. auto takes bnlearn if it is installed.",
         callback=_known_engine,
     ),
 ]

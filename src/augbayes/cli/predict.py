@@ -6,14 +6,15 @@ from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from augbayes.base.errors import AugbayesError, plural
 from augbayes.cli.data_options import reads_rows
-from augbayes.cli.model_options import Data, ModelFile, output_file
-from augbayes.cli.options import Jobs
+from augbayes.cli.guard import output_file
+from augbayes.cli.model_options import ModelFile
+from augbayes.cli.options import Data, Jobs, flag
 from augbayes.cli.output import tell
 from augbayes.tables.options import Reading
+
+_OUT = "A .csv, .parquet or .xlsx file (1,048,575 rows at most). By default, print CSV."
 
 
 @reads_rows
@@ -21,42 +22,27 @@ def predict(
     model: ModelFile,
     data: Data,
     *,
-    out: Annotated[
-        Path | None,
-        typer.Option(
-            "--out",
-            "-o",
-            metavar="FILE",
-            help="A .csv, .parquet or .xlsx file (1,048,575 rows at most). By default, print CSV.",
-        ),
-    ] = None,
+    out: Annotated[Path | None, flag("--out -o", "FILE", _OUT)] = None,
     keep: Annotated[
-        list[str] | None,
-        typer.Option(metavar="A,B", help="Pass on just these columns. They may be features."),
+        list[str] | None, flag("--keep", "A,B", "Pass on just these columns. They may be features.")
     ] = None,
-    reasons: Annotated[
-        bool, typer.Option("--reasons", help="Add each row's top three reasons in words, with their values.")
-    ] = False,
+    reasons: Annotated[bool, flag("--reasons", None, "Add each row's top three reasons, in words.")] = False,
     toward: Annotated[
-        str | None,
-        typer.Option(metavar="CLASS", help="Give reasons and explanations for this class in every row."),
+        str | None, flag("--toward", "CLASS", "Give reasons and explanations for this class in every row.")
     ] = None,
-    explain: Annotated[
-        bool, typer.Option("--explain", help="Add each feature's part in the log odds against the runner-up.")
-    ] = False,
+    explain: Annotated[bool, flag("--explain", None, "Add each feature's part in the log odds.")] = False,
     plot: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Draw the explanations of the first rows, as .svg, .png or .pdf."),
+        Path | None, flag("--plot", "FILE", "Draw the explanations of the first rows, as .svg, .png or .pdf.")
     ] = None,
     jobs: Jobs = 1,
     reading: Reading,
 ) -> None:
-    """Give each row's predicted class and the probability of every class.
+    """Give each row's predicted class, and the probabilities.
 
     Columns are found by name. Those that the model does not use, such as identifiers, are passed on.
     """
     out = out and output_file(out, (".csv", ".parquet", ".pq", ".xlsx"))
-    plot = plot and output_file(plot, (".svg", ".png", ".pdf"))
+    plot = plot and output_file(plot, (".svg", ".png", ".pdf"), "--plot")
     if toward is not None and not (reasons or explain or plot):
         raise AugbayesError("--toward has nothing to act on. Add --reasons, --explain or --plot.")
 

@@ -7,30 +7,24 @@ from pathlib import Path
 from typing import Annotated, Any
 from zipfile import is_zipfile
 
-import typer
-
 from augbayes.base.errors import AugbayesError, listed
-from augbayes.cli.options import Json
+from augbayes.cli.options import Json, argument, flag
+from augbayes.cli.output import emit
 
 
 def query(
-    network: Annotated[
-        str, typer.Argument(metavar="NETWORK", help="A model file, a BIF file, or an .rds of a bn.fit.")
-    ],
+    network: Annotated[str, argument("NETWORK", "A model file, a BIF file, or an .rds of a bn.fit.")],
     node: Annotated[
-        str | None,
-        typer.Argument(metavar="NODE", help="The node to ask about. For a model, its class by default."),
+        str | None, argument("NODE", "The node to ask about. For a model, its class by default.")
     ] = None,
     given: Annotated[
-        list[str] | None,
-        typer.Option("--given", "-g", metavar="NODE=LEVEL", help="What is known, as a=b,c=d. Repeatable."),
+        list[str] | None, flag("--given -g", "NODE=LEVEL", "What is known, as a=b,c=d. Repeatable.")
     ] = None,
     json: Json = False,
 ) -> None:
-    """Ask what if: the probability of each level of a node or class, given the values of others."""
+    """Ask what if: the probabilities of a node, given others."""
     import pandas as pd
 
-    from augbayes.cli.output import emit
     from augbayes.report.format import fixed
     from augbayes.report.page import Grid, Page, Section
     from augbayes.studies.study import Study

@@ -1,4 +1,4 @@
-"""`augbayes install-r` and `augbayes doctor`."""
+"""augbayes install-r and doctor"""
 
 import platform
 from functools import partial
@@ -6,11 +6,16 @@ from importlib.metadata import version
 
 import typer
 
+from augbayes.base.errors import AugbayesError
+
 _REPORTED = ("augbayes", "numpy", "pandas", "numba", "scikit-learn", "statsmodels", "pgmpy")
 
 
 def install_r() -> None:
-    """Install R and bnlearn (about 1.5 GB) into your cache folder, or into $AUGBAYES_HOME."""
+    """Install R and bnlearn, which take about 1.5 GB.
+
+    They go into your cache folder, or into $AUGBAYES_HOME.
+    """
     from augbayes.engines.r import install, locate
 
     found = install.install_r(partial(typer.echo, err=True))
@@ -18,8 +23,7 @@ def install_r() -> None:
 
 
 def doctor() -> None:
-    """Show the versions in use, and try each engine on a small problem with a known answer."""
-    from augbayes.base.errors import AugbayesError
+    """Show the versions in use, and check that each engine works."""
     from augbayes.engines.health import try_engine
     from augbayes.engines.r.locate import find_installation, why_no_r
 

@@ -3,11 +3,10 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from augbayes.base.workers import Workers
+from augbayes.cli.design_options import Repeats
 from augbayes.cli.model_options import model_names
-from augbayes.cli.options import EngineName, Jobs, Json, Out, Repeats, Scheduler, Seed, flag
+from augbayes.cli.options import EngineName, Jobs, Json, Out, Scheduler, Seed, choice, flag
 from augbayes.cli.output import emit
 
 
@@ -36,26 +35,27 @@ def ong(
 def wojcik(
     only: Annotated[
         list[str] | None,
-        typer.Option(
-            metavar="A,B",
-            help="Run just these experiments: independent, nb, tan, random-0.1, random-0.5, random-0.7, "
+        flag(
+            "--only",
+            "A,B",
+            "Run just these experiments: independent, nb, tan, random-0.1, random-0.5, random-0.7, "
             "random-0.9, leaf, middle, boosted, alarm, child, insurance. The thesis's open questions run "
             "only when named: priors, information, more-real.",
         ),
     ] = None,
     replicates: Annotated[
-        int | None,
-        typer.Option(metavar="N", help="For every experiment. By default, the thesis's 50, 100 or 500."),
+        int | None, flag("--replicates", "N", "For each experiment. By default, the thesis's 50, 100 or 500.")
     ] = None,
-    rows: Annotated[int, typer.Option(metavar="N", help="Rows in a replicate; a tenth are held out.")] = 2000,
+    rows: Annotated[int, flag("--rows", "N", "Rows in a replicate; a tenth are held out.")] = 2000,
     draw: Annotated[
         str | None,
-        typer.Option(
-            metavar="uniform|normalized",
-            help="How random tables are drawn. By default, as fits each experiment's published figures.",
+        choice(
+            "--draw",
+            "uniform|normalized",
+            "How random tables are drawn. By default, as fits each experiment's published figures.",
         ),
     ] = None,
-    alpha: Annotated[float, typer.Option(metavar="X", help="Add this to every count of the tables.")] = 0.0,
+    alpha: Annotated[float, flag("--alpha", "X", "Add this to every count of the tables.")] = 0.0,
     seed: Seed = 0,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
@@ -79,7 +79,7 @@ def wojcik(
             Simulation(rows, seed, alpha),
             only=names,
             replicates=replicates,
-            draw=draw and draw.lower(),
+            draw=draw,
             workers=workers,
             store=store,
         )
@@ -88,12 +88,9 @@ def wojcik(
 
 def uci(
     data_dir: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="DIR", help="A folder with more of the table's sets, each file named after its set."
-        ),
+        Path | None, flag("--data-dir", "DIR", "A folder with more of the sets, in files named after them.")
     ] = None,
-    only: Annotated[list[str] | None, typer.Option(metavar="A,B", help="Run these sets alone.")] = None,
+    only: Annotated[list[str] | None, flag("--only", "A,B", "Run just these sets.")] = None,
     models: Annotated[
         list[str] | None,
         flag("--model -m", "NAME", "A model to run beside nb and tan, named as in compare."),
@@ -106,7 +103,7 @@ def uci(
     out: Out = None,
     json: Json = False,
 ) -> None:
-    """NB against TAN on the UCI sets of Wojcik's Table 1, under one protocol."""
+    """NB against TAN on the UCI sets of Wojcik's Table 1."""
     from augbayes.papers.uci.page import page
     from augbayes.papers.uci.study import uci_study
     from augbayes.studies.resume import resuming

@@ -3,13 +3,11 @@
 from typing import Annotated
 
 from augbayes.cli.data_options import reads_data
-from augbayes.cli.model_options import HeldData
-from augbayes.cli.options import EngineName, Json, Out, Seed, flag
+from augbayes.cli.model_options import model_names
+from augbayes.cli.options import EngineName, HeldData, Json, Out, Seed, flag
 from augbayes.cli.output import emit
 from augbayes.cli.search_options import Blacklist, Iss, MaxParents, ScoreName, Tabu, Whitelist
 from augbayes.tables.options import Reading
-
-_DEFAULT_MODELS = ("nb", "tan", "hc")
 
 
 @reads_data
@@ -40,7 +38,7 @@ def score(
     out: Out = None,
     json: Json = False,
 ) -> None:
-    """Show the arcs and scores of learned networks, or of your own.
+    """Show the arcs and scores of networks, learned or your own.
 
     Gives log-likelihood, K2, BDe, AIC and BIC, in total and by node. With neither --model nor --structure,
     it scores nb, tan and hc. The options of the search steer hc and dag.
@@ -51,8 +49,7 @@ def score(
     from augbayes.studies.score import ScoreRequest, score_networks
     from augbayes.tables.sources.choice import open_data
 
-    search = Search(Score(method.lower(), iss), tabu, max_parents=max_parents)
-    typed = models or (() if structures else _DEFAULT_MODELS)
-    names = [name if ":" in name else name.strip().lower() for name in typed]
+    search = Search(Score(method, iss), tabu, max_parents=max_parents)
+    names = model_names(models) or ([] if structures else ["nb", "tan", "hc"])
     request = ScoreRequest(names, structures or (), search, whitelist or (), blacklist or (), seed)
     emit(score_networks(open_data(data, reading), request, engine), page, out, json)

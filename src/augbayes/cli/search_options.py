@@ -2,11 +2,11 @@
 
 from typing import Annotated
 
-from augbayes.cli.options import flag
+from augbayes.cli.options import choice, flag
 
 ScoreName = Annotated[
     str,
-    flag(
+    choice(
         "--score",
         "NAME",
         "What the search maximises: bic, aic, ebic, bde, bds, k2, fnml, qnml or loglik. With R, also bdj, "

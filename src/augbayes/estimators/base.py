@@ -14,6 +14,7 @@ from sklearn.utils import Tags, estimator_html_repr
 from sklearn.utils.validation import check_is_fitted
 
 from augbayes.base.errors import AugbayesError
+from augbayes.base.keywords import naming_keywords
 from augbayes.estimators.network import Network, network_of_model
 from augbayes.models.batches import Batches
 from augbayes.models.costs import cost_matrix
@@ -25,6 +26,7 @@ from augbayes.models.model import Model
 from augbayes.models.reasons import reasons
 from augbayes.tables.columns import Features, column_position
 from augbayes.tables.inputs import class_codes, is_streamed, row_weights
+from augbayes.tables.labelled_rows import labelled_rows
 from augbayes.tables.lazy import map_rows
 from augbayes.tables.schema import Schema
 from augbayes.tables.sources.choice import source_of
@@ -41,6 +43,7 @@ class BayesClassifier(ClassifierMixin, BaseEstimator):
     # In `compare`, the schema of the whole table that this estimator's training rows are taken from.
     _whole: Schema | None = None
 
+    @naming_keywords
     def fit(self, X: Any, y: Any, sample_weight: Any = None, *, weight_kind: str | None = None) -> Self:
         """Learn from labelled rows.
 
@@ -121,22 +124,29 @@ class BayesClassifier(ClassifierMixin, BaseEstimator):
             return map_rows(partial(_label_series, model), X, model.schema)
         return model.labels(self.predict_proba(X))
 
+    @naming_keywords
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Give the accuracy on labelled rows.
 
         Parameters
         ----------
         X, y, sample_weight
-            As in `fit`.
+            As in `fit`, but the rows must fit in memory.
 
         Returns
         -------
         float
         """
-        predicted = np.asarray(self.predict(X))
-        classes, labels = class_codes(y, len(predicted))
-        right = classes.astype(object)[labels] == predicted.astype(object)
-        return float(np.average(right, weights=row_weights(sample_weight, len(right))))
+        model = self._fitted()
+        if isinstance(y, str) or isinstance(sample_weight, str):
+            rows = labelled_rows(X, y, sample_weight, model.schema)
+            predicted = model.labels(model.probabilities(rows.features, self.n_jobs))
+            classes, labels, weights = rows.classes, rows.labels, rows.weights
+        else:
+            predicted = np.asarray(self.predict(X))
+            classes, labels = class_codes(y, len(predicted))
+            weights = row_weights(sample_weight, len(predicted))
+        return float(np.average(classes.astype(object)[labels] == predicted.astype(object), weights=weights))
 
     def explain(self, X: Any, toward: Any = None) -> pd.DataFrame:
         """Split each row's log odds among the features.

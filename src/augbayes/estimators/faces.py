@@ -33,10 +33,6 @@ def estimator_of(learner: Learner) -> BayesClassifier:
     return _FACES[learner.name](**learner.parameters)
 
 
-def learner_of(estimator: Any) -> Learner | None:
-    return estimator._learner() if isinstance(estimator, BayesClassifier) else None
-
-
 def make_model(name: str, engine: str = "native", seed: int = 0, **settings: Any) -> BayesClassifier:
     """Make the estimator of any model that `compare` and the command line know by name.
 

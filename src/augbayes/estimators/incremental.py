@@ -42,16 +42,14 @@ class IncrementalClassifier(BayesClassifier):
         -------
         self
         """
-        learner, declared = (
-            self._learner(),
-            None if classes is None else class_codes(classes, len(classes))[0],
-        )
+        learner = self._learner()
+        declared = None if classes is None else class_codes(classes, len(classes))[0]
         if not hasattr(self, "classes_"):
             table = held_table(frame_source(X, y, sample_weight), learner.types)
             note_unnamed_weights(table)
-            model, batches = fit_table(
-                learner, table if declared is None else table.under(table.schema.with_classes(declared))
-            )
+            if declared is not None:
+                table = table.under(table.schema.with_classes(declared))
+            model, batches = fit_table(learner, table)
             assert batches is not None
             note_unsettled(batches.coding)
             return self._adopt(model, batches)

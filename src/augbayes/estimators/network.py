@@ -13,6 +13,7 @@ from augbayes.base.errors import AugbayesError, check_integer, listed, notify, p
 from augbayes.base.limits import check_cells
 from augbayes.counts.rows import RowCounts
 from augbayes.engines.choice import get_engine
+from augbayes.engines.interface import Engine
 from augbayes.models.model import Model
 from augbayes.networks import equivalence
 from augbayes.networks.arcs import GivenArcs, describe, read_arcs
@@ -24,7 +25,9 @@ from augbayes.networks.sampling import sample_network
 from augbayes.networks.scores.registry import GivenScore, Score
 from augbayes.networks.smoothing import Smoothing
 from augbayes.report.page import MOST_NODES_DRAWN
+from augbayes.tables.coding import Coding
 from augbayes.tables.nodes import coded_nodes, level_of, levels_of, node_position
+from augbayes.tables.sample import Sample
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -79,9 +82,9 @@ class Network:
 
     @property
     def levels(self) -> dict[Hashable, list[Any]]:
-        if self._fitted is None:
+        if self._coding is None:
             return {}
-        return {node: levels_of(self._fitted[1], at) for at, node in enumerate(self.nodes)}
+        return {node: levels_of(self._coding, at) for at, node in enumerate(self.nodes)}
 
     def fit(
         self, frame: pd.DataFrame, smoothing: str = "bdeu", iss: float = 1.0, engine: str = "native"
@@ -102,10 +105,8 @@ class Network:
         Network
             A new one, with the same arcs.
         """
-        coding, sample = coded_nodes(frame, self._names, self._fitted and self._fitted[1], scored=False)
-        families = list(enumerate(self._parents))
-        tables = get_engine(engine).estimate(RowCounts(sample), families, Smoothing(smoothing, iss))
-        return replace(self, _fitted=(CodedNetwork(sample.sizes, tuple(tables)), coding))
+        coding, sample = coded_nodes(frame, self._names, self._coding, scored=False)
+        return self._estimated(coding, sample, Smoothing(smoothing, iss), get_engine(engine))
 
     def table(self, node: Hashable) -> pd.DataFrame:
         """Give a node's conditional probabilities.
@@ -140,7 +141,8 @@ class Network:
         frame : DataFrame
             It has a column for each node. Numbers keep this network's bins, and missing is a level.
         method : str or callable, default="bic"
-            Any score of `learn_network`.
+            Any score of `learn_network`. The default is that of `learn_network` and of bnlearn, but not that
+            of `augbayes.score`.
         iss : float, default=1.0
         engine : {"native", "bnlearn", "auto"}, default="native"
 
@@ -149,10 +151,8 @@ class Network:
         float
             In natural logs. Higher is better.
         """
-        score, (_, sample) = (
-            Score(method, iss),
-            coded_nodes(frame, self._names, self._fitted and self._fitted[1]),
-        )
+        score = Score(method, iss)
+        _, sample = coded_nodes(frame, self._names, self._coding)
         return float(get_engine(engine).score(RowCounts(sample), self._parents, score).sum())
 
     def cpdag(self) -> list[Pair]:
@@ -206,7 +206,8 @@ class Network:
             raise AugbayesError("Give the evidence as a dict, such as {'smoke': 'yes'}.")
         at, evidence = node_position(node, names), {}
         for name, value in () if given is None else given.items():
-            if (level := level_of(coding, known := node_position(name, names), value)) is not None:
+            known = node_position(name, names)
+            if (level := level_of(coding, known, value)) is not None:
                 evidence[known] = level
         if at in evidence:
             raise AugbayesError(f"{names[at]!r} is both asked about and given. Leave it out of the evidence.")
@@ -294,6 +295,10 @@ class Network:
         return list(map(str, self.nodes))
 
     @property
+    def _coding(self) -> Coding | None:
+        return None if self._fitted is None else self._fitted[1]
+
+    @property
     def _graph(self) -> list[Arc]:
         return [*arcs_of(self._parents), *(arc[::-1] for arc in self._undirected)]
 
@@ -304,6 +309,10 @@ class Network:
         if self._fitted is None:
             raise AugbayesError("This network has arcs but no tables. Fit it to some rows first.")
         return self._fitted
+
+    def _estimated(self, coding: Coding, sample: Sample, smoothing: Smoothing, engine: Engine) -> "Network":
+        tables = engine.estimate(RowCounts(sample), list(enumerate(self._parents)), smoothing)
+        return replace(self, _fitted=(CodedNetwork(sample.sizes, tuple(tables)), coding))
 
     def _write(self, path: Path) -> pd.DataFrame:
         if path.suffix.lower() not in PICTURES:
