@@ -83,7 +83,20 @@ def read_test(table: Table) -> Block:
         raise AugbayesError(f"The test set does not match the training columns. {error}") from error
     weights = None if chunk.weights is None else chunk.weights * table.weight_scale
     labels = recode(codes, known, len(schema.classes))
-    return Block(features, labels, schema.classes, weights, earlier=table.class_rows, origin=chunk)
+    block = Block(features, labels, schema.classes, weights, earlier=table.class_rows, origin=chunk)
+    class_rows = np.bincount(labels, minlength=len(schema.classes))
+    if np.array_equal(class_rows, table.class_rows) and _digest(block) == table.scan(_digest, add):
+        notify(
+            "The test rows are the training rows, so every figure flatters the models. "
+            "Give other rows, or leave out the test set to cross-validate."
+        )
+    return block
+
+
+def _digest(block: Block) -> int:
+    """A number that is the same for the same rows, in any order and however they are parted."""
+    cells = pd.DataFrame(np.column_stack([*block.features.values, block.labels]), dtype=float)
+    return sum(pd.util.hash_pandas_object(cells, index=False).tolist())
 
 
 def followed_by(table: HeldTable, test: Block) -> HeldTable:

@@ -10,7 +10,6 @@ import pandas as pd
 
 from augbayes.base.errors import AugbayesError, held_notices
 from augbayes.tables.columns import INFERRED
-from augbayes.tables.inputs import is_streamed
 from augbayes.tables.options import Reading
 from augbayes.tables.separate import files_like
 from augbayes.tables.sources.choice import source_of
@@ -39,8 +38,6 @@ def with_test(source: Source, test: Any, keys: Mapping[str, Any]) -> Source:
         return replace(source, test=files_like(X, reader))
     if not rest and (y is None or y not in getattr(X, "columns", ())):
         raise AugbayesError("Give test as (X, y), or as a table that has the class under the same name.")
-    if not is_streamed(X) and isinstance(X, pd.DataFrame):
-        y, weights = (X[each] if isinstance(each, str) and each in X else each for each in (y, weights))
     try:
         return replace(source, test=source_of(X, y, weights, name="test", keys=keys))
     except AugbayesError as error:

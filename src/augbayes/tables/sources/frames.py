@@ -18,32 +18,41 @@ Keys = Mapping[str, Any] | None
 
 
 def frame_source(X: Any, y: Any, weights: Any = None, name: str = "data", keys: Keys = None) -> Source:
-    frame, roles, carried = as_frame(X), {}, {}
-    # read_table leaves its markers of missing values on the frame, for a model to apply to new rows.
-    na = tuple(map(str, frame.attrs.get("na", ())))
-    for role, given in (keys or {}).items():
-        column = _key_column(frame, role, given)
-        roles[role], carried[str(column.name)] = str(column.name), column.array
-    if taken := [given for given in (keys or {}).values() if _names_column(frame, given)]:
-        frame = as_frame(frame.drop(columns=taken))
+    """`y`, `weights` and each of the `keys` may be the name of a column, which is then no feature."""
+    frame, keys = as_frame(X), keys or {}
+    carried = {role: _key_column(frame, role, given) for role, given in keys.items()}
+    taken = [given for given in (y, weights, *keys.values()) if _names_column(frame, given)]
+    y, weights = (_named_column(frame, each) for each in (y, weights))
+    features = as_frame(frame.drop(columns=taken)) if taken else frame
     reader = Reader(
-        target=_name_of(y), named=has_names(X), na=na, notations=notations_in(frame.attrs), roles=roles
+        target=_name_of(y),
+        named=has_names(X),
+        # read_table leaves its markers of missing values on the frame, for a model to apply to new rows.
+        na=tuple(map(str, frame.attrs.get("na", ()))),
+        notations=notations_in(frame.attrs),
+        roles={role: str(column.name) for role, column in carried.items()},
     )
-    beside = pd.DataFrame(carried) if carried else None
-    return Source(name, reader, [Chunk(frame, y, row_weights(weights, len(frame)), keys=beside)])
+    beside = pd.DataFrame({str(each.name): each.array for each in carried.values()}) if carried else None
+    return Source(name, reader, [Chunk(features, y, row_weights(weights, len(frame)), keys=beside)])
 
 
 def _names_column(frame: Any, given: Any) -> bool:
-    return pd.api.types.is_scalar(given) and given in frame.columns
+    return given is not None and pd.api.types.is_scalar(given) and given in frame.columns
+
+
+def _named_column(frame: pd.DataFrame, given: Any) -> Any:
+    """The column that `given` names. Anything but a name is left as it is."""
+    if _names_column(frame, given):
+        return by_name(frame, [str(given)]).iloc[:, 0]
+    if isinstance(given, str):
+        raise unknown("column", given, list(frame.columns))
+    return given
 
 
 def _key_column(frame: pd.DataFrame, role: str, given: Any) -> pd.Series:
-    if _names_column(frame, given):
-        return by_name(frame, [str(given)]).iloc[:, 0]
-    if pd.api.types.is_scalar(given):
-        if given not in frame.index.names:
-            raise unknown("column", given, list(frame.columns))
+    if pd.api.types.is_scalar(given) and given not in frame.columns and given in frame.index.names:
         given = frame.index.get_level_values(given)
+    given = _named_column(frame, given)
     if np.ndim(given) != 1 or len(given) != len(frame):
         raise AugbayesError(
             f"Give {role} as the name of one column, or as a value for each of the {len(frame):,} rows."
