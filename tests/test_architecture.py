@@ -93,5 +93,6 @@ def test_each_public_name_has_an_example_that_holds(name, tmp_path, monkeypatch)
 def test_the_borrowed_private_interfaces_still_work():
     frame = pd.DataFrame({"a": pd.Categorical(["u"]), "b": [1.5]})
     assert [type(cells) for cells in borrowed.column_arrays(frame)] == [pd.Categorical, np.ndarray]
+    assert borrowed.levels_type(pd.Index(["u"])) == frame["a"].dtype
     assert b"HYPOVOLEMIA" in gzip.decompress(borrowed.example_path("alarm").read_bytes())
     assert inlined(lambda x: x + 1)(1) == 2

@@ -17,6 +17,13 @@ def column_arrays(frame: Any) -> Iterator[Any]:
     return frame._iter_column_arrays()
 
 
+def levels_type(levels: Any) -> Any:
+    """The CategoricalDtype of an Index that is known to be distinct. pandas' check of that is slow."""
+    import pandas as pd
+
+    return pd.CategoricalDtype._from_fastpath(levels, ordered=False)
+
+
 def example_path(name: str) -> Path:
     """The BIF file of a network that pgmpy ships, such as `alarm`. Its own loader needs the internet."""
     return Path(str(distribution("pgmpy").locate_file(f"pgmpy/utils/example_models/{name}.bif.gz")))
