@@ -55,11 +55,20 @@ def test_score_takes_names_of_columns_as_fit_does(tmp_path):
     frame.to_csv(tmp_path / "a.csv", index=False)
     model = augbayes.NaiveBayes(costs={"good": 9}).fit(X, y)
     right = model.predict(X) == y.to_numpy()
-    for table in (tmp_path, dd.from_pandas(frame, npartitions=2)):
+    for table in (frame, tmp_path, dd.from_pandas(frame, npartitions=2)):
         assert model.score(table, "y") == pytest.approx(right.mean())
         assert model.score(table, "y", "w") == pytest.approx(np.average(right, weights=frame.w))
 
 
+def test_every_batch_takes_names_of_columns_as_fit_does():
+    X, y = augbayes.load_dataset("car")
+    frame, model = X.assign(y=y, w=np.arange(len(X)) % 2 + 1), augbayes.TAN()
+    for batch in (frame[::2], frame[1::2]):
+        model.partial_fit(batch, "y", sample_weight="w")
+    assert model.predict_proba(X) == pytest.approx(augbayes.TAN().fit(X, y, frame.w).predict_proba(X))
+
+
+@pytest.mark.filterwarnings("ignore:Took the 3 rows")
 def test_significance_takes_a_file_as_the_command_does(run_cli, tmp_path):
     (path := tmp_path / "folds.csv").write_text("fold;old;new\n1;0,80;0,90\n2;0,82;0,93\n3;0,79;0,85\n")
     said = tables(run_cli("significance", path, "--json"))["verdict"].text

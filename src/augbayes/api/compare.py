@@ -59,8 +59,8 @@ def compare(
     ----------
     X, y
         The features and the class. Or X alone, mapping the names of data sets to (X, y) or (X, y, weights).
-        For a Dask DataFrame or the path of a folder, y and the weights may be names of columns, and the
-        result's `predictions` are a lazy Dask DataFrame.
+        y may be the name of a column of X, which is then no feature. X may be a Dask DataFrame or the path
+        of a folder, and the result's `predictions` are then a lazy Dask DataFrame.
     models
         Names such as "tan", "kdb:k=2", "logistic" or "forest", or a mapping from your own names to those or
         to any scikit-learn classifiers. The majority class is added as a baseline.
@@ -75,7 +75,7 @@ def compare(
     cv
         Any scikit-learn splitter, which is given the `groups`, or (train, test) pairs of row positions.
     sample_weight
-        A weight for each row, used both to fit and to score.
+        A weight for each row, or the name of a column. It is used both to fit and to score.
     weight_kind
         "frequency" if a weight counts copies of its row, or "survey" if each row was observed once.
     metric

@@ -33,7 +33,7 @@ def diagnose(
     Parameters
     ----------
     X, y
-        The features and the class. For a Dask DataFrame or the path of a folder, y may name a column.
+        The features and the class, as in `compare`.
     model
         The TAN to examine, such as `TAN(missing="category")` or "tan:alpha=0.5". NB gets the same settings.
     folds, repeats, seed

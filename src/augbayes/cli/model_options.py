@@ -30,5 +30,5 @@ def model_settings(missing: str | None, binning: str | None, bins: int | None) -
 
 def model_names(given: list[str] | None) -> list[str]:
     """Commas separate models, as in nb,kdb:k=3,alpha=2, except before a setting."""
-    names = (name.strip() for text in given or () for name in re.split(",(?![^,:]*=)", text))
-    return [name if ":" in name else name.lower() for name in names if name]
+    names = (name.strip() for text in given or () for name in re.split(",(?![^,:]*=)", text.rstrip(",")))
+    return [name if ":" in name else name.lower() for name in names]

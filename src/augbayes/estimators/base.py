@@ -51,8 +51,8 @@ class BayesClassifier(ClassifierMixin, BaseEstimator):
         ----------
         X : DataFrame, array, Dask DataFrame or path of a folder
             The features. Text, numbers and missing values are taken as they come.
-        y : array-like, or the name of a column of a Dask DataFrame or folder
-            The class of each row.
+        y : array-like or name of a column
+            The class of each row. A column that is named here, or for the weights, is no feature.
         sample_weight : array-like or name of a column, optional
             A weight counts as that many copies of its row.
         weight_kind : {"frequency", "survey"}, optional

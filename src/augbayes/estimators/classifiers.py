@@ -29,7 +29,7 @@ class NaiveBayes(IncrementalClassifier, NumberSettings):
     binning : {"mdl", "quantile"}, default="mdl"
         How numeric columns are cut into bins.
     bins : int, default=5
-        The number of quantile bins.
+        The number of bins, where `binning` is "quantile".
     missing : {"marginalize", "category"}, default="marginalize"
         Sum missing values out, or make missing a level.
     numeric, categorical : list of names or positions, default=None

@@ -57,6 +57,9 @@ class IncrementalClassifier(BayesClassifier):
             raise AugbayesError(
                 "This model has not kept its counts. Fit it anew, using partial_fit throughout."
             )
+        if isinstance(y, str) or isinstance(sample_weight, str):
+            [chunk] = frame_source(X, y, sample_weight).parts
+            X, y, sample_weight = chunk.X, chunk.y, chunk.weights
         frame = self._model.schema.aligned(X, type(self).__name__)
         batches = self._batches.plus(learner, frame, y, sample_weight, declared)
         rows = len(frame) + (self._model.summary.rows if self._model.summary else 0)
