@@ -76,6 +76,13 @@ def test_significance_takes_a_file_as_the_command_does(run_cli, tmp_path):
     assert "9.0 points" in said[0]
 
 
+def test_a_query_refuses_two_levels_of_a_node_however_it_is_spelled():
+    network = augbayes.learn_network(pd.DataFrame({"rain": [0, 1] * 10, "wet": [0, 1] * 10}))
+    assert network.query("rain", {"wet": 1, "WET": 1}).equals(network.query("rain", {"wet": 1}))
+    with pytest.raises(augbayes.AugbayesError, match="'wet' is given two levels"):
+        network.query("rain", {"wet": 1, "WET": 0})
+
+
 def test_models_in_the_place_of_y_are_refused_with_advice():
     with pytest.raises(augbayes.AugbayesError, match=r"models=\["):
         augbayes.compare({"iris": augbayes.load_dataset("iris")}, ["nb"])

@@ -66,11 +66,13 @@ class ArcStrength:
         Network
             Each arc points its commoner way. One that would close a cycle is left out, with a warning.
         """
-        if threshold is None and _CLEAR_MAJORITY < (threshold := self.threshold) < 1:
-            notify(
-                f"bnlearn's threshold is {threshold:.3g} here, which leaves out the arcs of exactly that "
-                "strength. A threshold of 0.5 keeps them."
-            )
+        if threshold is None:
+            threshold = self.threshold
+            if _CLEAR_MAJORITY < threshold < 1:
+                notify(
+                    f"bnlearn's threshold is {threshold:.3g} here, which leaves out the arcs of exactly that "
+                    "strength. A threshold of 0.5 keeps them."
+                )
         if not isinstance(threshold, Real) or not 0 <= threshold <= 1:
             raise AugbayesError(f"The threshold is {threshold!r}. Give a number from 0 to 1.")
         graph, cyclic = averaged_graph(self._strength, self._direction, threshold)

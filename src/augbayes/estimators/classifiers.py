@@ -92,16 +92,8 @@ class TAN(IncrementalClassifier, TanSettings):
 
     Attributes
     ----------
-    classes_ : ndarray
-        The classes, sorted.
-    arcs_ : list of (str, str)
-        The arcs between features, as (parent, child).
-    network_ : Network
-        The whole network, with the class, if the model is a single one.
-    n_features_in_ : int
-        The number of features.
-    feature_names_in_ : ndarray
-        Their names, if X had names.
+    classes_, arcs_, network_, n_features_in_, feature_names_in_
+        As in `NaiveBayes`.
 
     References
     ----------
@@ -143,16 +135,8 @@ class HillClimbedNB(BayesClassifier, SearchSettings):
 
     Attributes
     ----------
-    classes_ : ndarray
-        The classes, sorted.
-    arcs_ : list of (str, str)
-        The arcs between features, as (parent, child).
-    network_ : Network
-        The whole network, with the class, if the model is a single one.
-    n_features_in_ : int
-        The number of features.
-    feature_names_in_ : ndarray
-        Their names, if X had names.
+    classes_, arcs_, network_, n_features_in_, feature_names_in_
+        As in `NaiveBayes`.
 
     References
     ----------
@@ -183,16 +167,8 @@ class KDB(BayesClassifier, KdbSettings):
 
     Attributes
     ----------
-    classes_ : ndarray
-        The classes, sorted.
-    arcs_ : list of (str, str)
-        The arcs between features, as (parent, child).
-    network_ : Network
-        The whole network, with the class, if the model is a single one.
-    n_features_in_ : int
-        The number of features.
-    feature_names_in_ : ndarray
-        Their names, if X had names.
+    classes_, arcs_, network_, n_features_in_, feature_names_in_
+        As in `NaiveBayes`.
 
     References
     ----------
@@ -222,14 +198,8 @@ class AODE(IncrementalClassifier, CountSettings):
 
     Attributes
     ----------
-    classes_ : ndarray
-        The classes, sorted.
-    arcs_ : list of (str, str)
-        The arcs between features, as (parent, child).
-    n_features_in_ : int
-        The number of features.
-    feature_names_in_ : ndarray
-        Their names, if X had names.
+    classes_, arcs_, n_features_in_, feature_names_in_
+        As in `NaiveBayes`.
 
     References
     ----------
@@ -264,16 +234,8 @@ class AugmentedNB(BayesClassifier, OwnSettings):
 
     Attributes
     ----------
-    classes_ : ndarray
-        The classes, sorted.
-    arcs_ : list of (str, str)
-        The arcs between features, as (parent, child).
-    network_ : Network
-        The whole network, with the class, if the model is a single one.
-    n_features_in_ : int
-        The number of features.
-    feature_names_in_ : ndarray
-        Their names, if X had names.
+    classes_, arcs_, network_, n_features_in_, feature_names_in_
+        As in `NaiveBayes`.
 
     Notes
     -----
@@ -327,14 +289,8 @@ class AutoBayes(BayesClassifier, AutoSettings):
 
     Attributes
     ----------
-    classes_ : ndarray
-        The classes, sorted.
-    arcs_ : list of (str, str)
-        The arcs between features, as (parent, child).
-    n_features_in_ : int
-        The number of features.
-    feature_names_in_ : ndarray
-        Their names, if X had names.
+    classes_, arcs_, n_features_in_, feature_names_in_
+        As in `NaiveBayes`.
 
     References
     ----------

@@ -22,7 +22,9 @@ def _face_for(learner: Learner) -> type[BayesClassifier]:
             return public
     name = re.sub(r"\W", "", learner.title)
     base = BayesClassifier if learner.queries is None else IncrementalClassifier
-    globals()[name] = type(name, (base, type(learner.settings)), {"_kind": learner, "__module__": __name__})
+    doc = f"The estimator of `make_model({learner.name!r})`. `NaiveBayes` describes the shared parameters."
+    members = {"_kind": learner, "__module__": __name__, "__doc__": doc}
+    globals()[name] = type(name, (base, type(learner.settings)), members)
     return globals()[name]
 
 

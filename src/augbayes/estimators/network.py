@@ -204,11 +204,13 @@ class Network:
         (network, coding), names = self._tables(), self._names
         if not isinstance(given, Mapping | pd.Series | None):
             raise AugbayesError("Give the evidence as a dict, such as {'smoke': 'yes'}.")
-        at, evidence = node_position(node, names), {}
+        at = node_position(node, names)
+        evidence: dict[int, int] = {}
         for name, value in () if given is None else given.items():
             known = node_position(name, names)
-            if (level := level_of(coding, known, value)) is not None:
-                evidence[known] = level
+            level = level_of(coding, known, value)
+            if level is not None and evidence.setdefault(known, level) != level:
+                raise AugbayesError(f"{names[known]!r} is given two levels. Give one.")
         if at in evidence:
             raise AugbayesError(f"{names[at]!r} is both asked about and given. Leave it out of the evidence.")
         index = pd.Index(levels_of(coding, at), name=self.nodes[at])
