@@ -129,9 +129,42 @@ def test_spss_keeps_labels_order_and_missing_codes(tmp_path):
     assert frame["rating"].cat.ordered
 
 
+@pytest.fixture
+def ratings(tmp_path):
+    def write(name, codes, labels=LABELS["rating"], **more):
+        frame = pd.DataFrame({"rating": codes, "y": ["p" if code == 1 else "q" for code in codes]})
+        pyreadstat.write_sav(frame, str(tmp_path / name), variable_value_labels={"rating": labels}, **more)
+        return tmp_path / name
+
+    return write
+
+
+def test_options_reach_the_codes_behind_labels(ratings):
+    path = ratings("t.sav", [1, 3, 99])
+    assert read_table(path, categorical="rating")["rating"].tolist() == ["low", "high", "99"]
+    assert rows_of(read_table(path, na=99)) == [("low", "p"), ("high", "q"), (None, "q")]
+    assert read_table(ratings("t.sav", [1, 3]), numeric="RATING")["rating"].tolist() == [1, 3]
+    clash = ratings("t.sav", [1, 2], {1: "2"}, variable_measure={"rating": "nominal"})
+    assert read_table(clash)["rating"].tolist() == ["2 (1)", "2 (2)"]
+
+
+@pytest.mark.parametrize(("trained", "new"), [([1, 1, 3, 3], [1, 3, 7]), ([1, 1, 3, 3, 7], [1, 3])])
+def test_new_rows_are_read_as_codes_or_labels_as_in_training(ratings, run_cli, tmp_path, trained, new):
+    assert not run_cli("fit", ratings("t.sav", trained), "-m", "nb", "-o", tmp_path / "m").exit_code
+    printed = run_cli("predict", tmp_path / "m", ratings("new.sav", new)).stdout
+    assert [line.split(",")[1] for line in printed.splitlines()[1:3]] == ["p", "q"]
+
+
+def test_a_compressed_spss_file_past_the_limit_is_refused(ratings, monkeypatch):
+    monkeypatch.setattr("augbayes.base.limits.UNPACKED_BYTES", 1_000_000)
+    with pytest.raises(AugbayesError, match="unpacks to more than 1 MB"):
+        read_table(ratings("t.zsav", [1] * 100_000, compress=True))
+    assert len(read_table(ratings("t.sav", [1] * 100_000))) == 100_000
+
+
 def test_stata_and_sas(tmp_path):
     SURVEY.to_stata(tmp_path / "t.dta", write_index=False, version=118, value_labels=LABELS)
-    with pytest.warns(AugbayesWarning, match="kept the numbers of 'age'"):
+    with pytest.warns(AugbayesWarning, match="'age': kept the numbers"):
         frame = read_table(tmp_path / "t.dta")
     assert rows_of(frame) == [("high", 30.5, "Łódź"), ("low", 99, None), (None, 41, "Bern")]
     pyreadstat.write_xport(SURVEY, str(tmp_path / "t.xpt"))

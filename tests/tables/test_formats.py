@@ -239,7 +239,7 @@ def test_chunks_keep_their_text_and_convert_as_in_training(tmp_path):
     ]
     assert match_features(frames[3], trained.columns).values[1:] == ([2], [1])
     with pytest.raises(AugbayesError, match="'5more' in data row 4"):
-        typed_columns(chunks[3], [Column("Doors", None)])
+        typed_columns(chunks[3], [Column("doors", None)])
 
 
 def test_parquet_streams_in_order(tmp_path, monkeypatch):

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pytest
 from opening import open_dataset
 
-from augbayes import AugbayesError, AugbayesWarning, NaiveBayes, read_table
+from augbayes import AugbayesError, AugbayesWarning, NaiveBayes, evaluate, read_table
 from augbayes.tables.options import Reading
 
 pytestmark = pytest.mark.filterwarnings("ignore::augbayes.AugbayesWarning")
@@ -147,11 +147,19 @@ def test_quantile_bins_allow_for_precision(values, trained, given):
 
 def test_columns_read_together_give_what_each_gives_alone(written):
     kinds = ["1 2 1", "1.5 2.25 ?", "a b NA", "1 NA 3", "007 1 2", "5% 6% ?", "1 x 2", "x 1 2", "1.1 1.10 2"]
+    kinds += ["1.0 2 1", "1e20 -0 3", "9007199254740993 1 2", "-99.0 -99 4"]
     table = pd.DataFrame({f"c{i}": kind.split() for i, kind in enumerate(kinds * 2)})
     path = written(table.to_csv(index=False))
-    together = read_table(path)
+    together = read_table(path, na=-99)
     for name in table:
-        pd.testing.assert_series_equal(together[name], read_table(path, drop=table.columns.drop(name))[name])
+        alone = read_table(path, drop=table.columns.drop(name), na=-99)
+        pd.testing.assert_series_equal(together[name], alone[name])
+
+
+def test_labelled_rows_have_the_decimal_mark_of_their_file(written):
+    model = NaiveBayes().fit(pd.DataFrame({"x": list("uuvv")}), pd.Series(list("ppqq"), name="y"))
+    result = evaluate(model, written("x;w;y\nu;1,5;p\nv;0,5;p\nv;2;q\n"), "y", sample_weight="w")
+    assert result.summary["accuracy"].iloc[0] == 3.5 / 4
 
 
 @pytest.mark.parametrize("name", ["t.csv.zst", "t.arff.gz", "t.rds"])

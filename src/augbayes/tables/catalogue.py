@@ -2,6 +2,7 @@
 
 import tomllib
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -9,7 +10,7 @@ import pandas as pd
 from augbayes.base.errors import unknown
 from augbayes.base.files import shipped
 from augbayes.base.text import TEXT
-from augbayes.tables.formats.cells import Cells
+from augbayes.tables.formats.cells import Cells, typed_cells
 from augbayes.tables.reading import typed_frame
 
 CLASS_COLUMN = "class"
@@ -29,6 +30,11 @@ def bundled_name(typed: str) -> str | None:
     """The bundled set that a user means, in any letter case and with `_` for `-`."""
     by_folded = {name.casefold(): name for name in bundled_names()}
     return by_folded.get(str(typed).casefold().replace("_", "-"))
+
+
+def bundled_data(data: str) -> str | None:
+    """The bundled set that DATA on the command line names. A file of that name comes first."""
+    return None if Path(data).expanduser().is_file() else bundled_name(data)
 
 
 def load_dataset(name: str) -> tuple[pd.DataFrame, pd.Series]:
@@ -57,7 +63,7 @@ def load_dataset(name: str) -> tuple[pd.DataFrame, pd.Series]:
     if found is None:
         raise unknown("bundled data set", name, bundled_names())
     cells = bundled_cells(found)
-    X = typed_frame(dict(cells.frame.items()), cells.numeric)
+    X = typed_frame(cells.columns, cells.numeric)
     return X, X.pop(CLASS_COLUMN)
 
 
@@ -70,7 +76,7 @@ def bundled_cells(name: str) -> Cells:
         y = y.cat.reorder_categories(entry["classes"])
     numeric = frozenset(frame.columns if entry.get("numeric") == "all" else entry.get("numeric", ()))
     X = frame.astype({column: float if column in numeric else "category" for column in frame})
-    return Cells(name, X.assign(**{CLASS_COLUMN: y}), typed=True, numeric=numeric)
+    return typed_cells(name, X.assign(**{CLASS_COLUMN: y}), numeric=numeric)
 
 
 def catalogue() -> pd.DataFrame:

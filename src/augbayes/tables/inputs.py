@@ -1,6 +1,7 @@
 """Check what callers pass as X, y and sample_weight. Only arrays and lists need scikit-learn's checks."""
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -57,7 +58,8 @@ def by_name(frame: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
         raise AugbayesError(
             f"The model needs the columns {listed(absent)}. Add them; their cells may be empty."
         )
-    if twice := [name for name in names if found.count(name) > 1]:
+    times = Counter(found)
+    if twice := [name for name in names if times[name] > 1]:
         raise AugbayesError(f"More than one column is named {listed(twice)}. Give each its own name.")
     return frame.iloc[:, [position[name] for name in names]]
 

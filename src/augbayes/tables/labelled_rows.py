@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,11 @@ import pandas as pd
 
 from augbayes.base.errors import AugbayesError, listed, notify, plural
 from augbayes.tables.columns import Column, Features, read_labels
-from augbayes.tables.formats.cells import Cells
 from augbayes.tables.inputs import check_some_weight, checked_weights, class_codes, is_streamed, row_weights
+from augbayes.tables.names import find_column, folded
 from augbayes.tables.new_rows import new_rows
 from augbayes.tables.options import Reading
-from augbayes.tables.reading import find_column, folded, typed_columns
+from augbayes.tables.reading import typed_columns
 from augbayes.tables.rows import Rows
 from augbayes.tables.schema import Schema
 from augbayes.tables.spellings import spelled_codes
@@ -41,35 +42,32 @@ def labelled_rows(X: Any, y: Any, weights: Any, schema: Schema) -> Rows:
 
 def labelled_file(data: str, reading: Reading, weights: str | None, schema: Schema) -> Rows:
     """From a file, a folder or a bundled set. Only the codes and numbers are kept in memory."""
-    blocks = [block for block in new_rows(data, reading, schema) if block.features.rows]
-    if not blocks:
+    blocks = (block for block in new_rows(data, reading, schema) if block.features.rows)
+    if (first := next(blocks, None)) is None:
         raise AugbayesError(f"{data} has no rows. Give a table of labelled rows.")
-    spare = list(blocks[0].carried)
     if weights:
-        weights = find_column(weights, spare)
-    elif weights := blocks[0].weights if blocks[0].weights in spare else None:
+        weights = find_column(weights, first.spare)
+    elif weights := first.cells.weights if first.cells.weights in first.spare else None:
         notify(f"{data} gives its rows weights, so they count in every metric.")
-    target = _class_column(data, reading.target, schema, [name for name in spare if name != weights])
-
-    def column(name: str, levels: tuple[Any, ...] | None) -> pd.Series:
-        parts = (
-            Cells(data, block.carried[[name]].astype("string").astype(object), bare_na=block.bare_na)
-            for block in blocks
-        )
-        na = (*schema.na, *reading.na)
-        return pd.concat(
-            [typed_columns(cells, [Column(name, levels)], na)[name].astype(object) for cells in parts]
-        )
-
-    y = column(target, tuple(pd.Index(schema.classes).tolist()))
+    target = _class_column(data, reading.target, schema, [name for name in first.spare if name != weights])
+    wanted = [
+        Column(target, tuple(pd.Index(schema.classes).tolist())),
+        *([Column(weights, None)] if weights else []),
+    ]
+    na, parts, frames = (*schema.na, *reading.na), [], []
+    for block in chain([first], blocks):
+        parts.append(block.features.values)
+        frames.append(typed_columns(block.cells, wanted, na).astype(object))
+    beside = pd.concat(frames)
+    y = beside[target]
     known = np.flatnonzero(y.notna())
     if not len(known):
         raise AugbayesError(f"No row of {data} has a class in {target!r}. To label the rows, use predict.")
     if len(known) < len(y):
         notify(f"{data}: left out {plural(len(y) - len(known), 'row')} with no class.")
-    values = zip(*(block.features.values for block in blocks), strict=True)
-    features = Features(schema.columns, tuple(np.concatenate(parts)[known] for parts in values))
-    given = None if weights is None else checked_weights(column(weights, None).iloc[known])
+    values = zip(*parts, strict=True)
+    features = Features(schema.columns, tuple(np.concatenate(each)[known] for each in values))
+    given = None if weights is None else checked_weights(beside[weights].iloc[known])
     check_some_weight(1 if given is None else given.sum())
     return _coded(features, *read_labels(y.iloc[known]), given, schema)
 
@@ -95,10 +93,8 @@ def _coded(
     features: Features, found: np.ndarray, codes: np.ndarray, weights: np.ndarray | None, schema: Schema
 ) -> Rows:
     """Classes that the model does not know come after its own."""
-    classes, places = (
-        schema.classes,
-        np.array(spelled_codes(*(pd.Index(each).tolist() for each in (found, schema.classes)))),
-    )
+    classes = schema.classes
+    places = np.array(spelled_codes(pd.Index(found).tolist(), pd.Index(classes).tolist()))
     if (new := places < 0).all():
         raise AugbayesError(
             f"The rows have the classes {listed(found, 4)}, but the model knows {listed(classes, 4)}. "

@@ -39,4 +39,4 @@ def _of_frame(function: RowFunction, schema: Schema, meta: Any, frame: pd.DataFr
 
 def _of_file(function: RowFunction, schema: Schema, meta: Any, file: Path) -> Any:
     blocks = (rows for rows in new_rows(str(file), Reading(), schema) if rows.features.rows)
-    return pd.concat([function(rows.features, rows.carried.index) for rows in blocks] or [meta])
+    return pd.concat([function(rows.features, rows.cells.rows) for rows in blocks] or [meta])

@@ -1,21 +1,23 @@
 """Rows to predict, read from a file against a model's columns, a block at a time."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from augbayes.base.errors import AugbayesError, listed, notify, plural
-from augbayes.tables.catalogue import bundled_cells, bundled_name
-from augbayes.tables.columns import Column, Features, blank_row, column_labels, is_missing, match_features
+from augbayes.tables.catalogue import bundled_cells, bundled_data
+from augbayes.tables.columns import Column, Features, blank_row, is_missing, match_features
 from augbayes.tables.formats.cells import Cells
+from augbayes.tables.names import counterparts
+from augbayes.tables.numerals import Notation
 from augbayes.tables.options import Reading
-from augbayes.tables.reading import folded, read_chunks, typed_columns
+from augbayes.tables.reading import read_chunks, typed_columns
 from augbayes.tables.schema import Schema
 from augbayes.tables.sources.folders import is_folder, part_files, with_columns
 from augbayes.tables.spellings import as_written
@@ -29,16 +31,19 @@ _TELLING_ROWS = 10
 
 @dataclass(frozen=True)
 class NewRows:
-    """`carried` holds the columns that the model does not use, as the file has them.
-
-    `bare_na` and `weights` are those of the file's cells. `whole` has every column as the file has it.
-    """
+    """The `features` of some `cells`. `spare` names the columns that the model does not use."""
 
     features: Features
-    carried: pd.DataFrame
-    bare_na: frozenset[str] = frozenset()
-    weights: str | None = None
-    whole: pd.DataFrame | None = None
+    cells: Cells
+    spare: Sequence[str]
+
+    @property
+    def carried(self) -> pd.DataFrame:
+        return self.cells.verbatim(self.spare)
+
+    @cached_property
+    def whole(self) -> pd.DataFrame:
+        return self.cells.frame
 
 
 @dataclass
@@ -84,7 +89,7 @@ def new_rows(data: str, reading: Reading, schema: Schema) -> Iterator[NewRows]:
     """At least one block. `data` is a file, a folder or a bundled set."""
     reading, oddities = replace(reading, na=(*schema.na, *reading.na)), _Oddities()
     size = min(_BLOCK_CELLS // (len(schema.columns) + len(schema.classes)), _MOST_BLOCK_ROWS)
-    bundled = None if Path(data).expanduser().is_file() else bundled_name(data)
+    bundled = bundled_data(data)
     files = part_files(data) if is_folder(data) else [data]
     blocks = iter(
         [bundled_cells(bundled)]
@@ -92,47 +97,35 @@ def new_rows(data: str, reading: Reading, schema: Schema) -> Iterator[NewRows]:
         else (cells for file in files for cells in read_chunks(file, reading, size))
     )
     first = next(blocks)
-    names, found = list(first.frame), _file_names(first, schema.feature_names, schema.named)
-    in_file = [replace(column, name=name) for column, name in zip(schema.columns, found, strict=True)]
-    in_file_name = dict(zip(schema.feature_names, found, strict=True))
-    notations = [replace(each, column=in_file_name.get(each.column, "")) for each in schema.notations]
+    names, found = list(first.columns), _file_names(first, schema.feature_names, schema.named)
+    used = set(found.values())
+    spare = [name for name in names if name not in used]
+    in_file = [Column(found[column.name], column.levels) for column in schema.columns]
+    notations = [
+        Notation(found.get(each.column, ""), each.decimal, each.per_cent, each.grouped)
+        for each in schema.notations
+    ]
     for cells in (with_columns(cells, names) for cells in chain([first], blocks)):
-        features = blank_row(in_file).take(slice(0))
-        if len(cells.frame):
-            features = match_features(
-                typed_columns(cells, in_file, reading.na, notations), in_file, oddities.count_unseen
-            )
+        if len(cells):
+            typed = typed_columns(cells, in_file, reading.na, notations)
+            features = match_features(typed, in_file, oddities.count_unseen)
+        else:
+            features = blank_row(in_file).take(slice(0))
         oddities.count_gaps(features)
-        stored = cells.frame if cells.stored is None else cells.stored.loc[cells.frame.index]
-        yield NewRows(
-            replace(features, columns=schema.columns),
-            stored.drop(columns=found),
-            cells.bare_na,
-            cells.weights,
-            stored,
-        )
+        yield NewRows(replace(features, columns=schema.columns), cells, spare)
     oddities.tell(data if is_folder(data) else first.source)
 
 
-def _file_names(cells: Cells, names: Sequence[str], named: bool) -> list[str]:
+def _file_names(cells: Cells, names: Sequence[str], named: bool) -> dict[str, str]:
     """The file's name for each of the model's columns."""
-    present, found = column_labels(cells.frame), {}
-    taken = set(names) & set(present)
-    spare = [name for name in present if name not in taken]
-    alike = defaultdict(list)
-    for name in spare:
-        alike[folded(name)].append(name)
-    for name in names:
-        if len(same := [name] if name in taken else alike[folded(name)]) == 1:
-            found[name] = same[0]
-    if len(set(found.values())) == len(names):
-        return list(found.values())
-    if not named and not found and len(present) == len(names):
+    found = counterparts(names, cells.columns)
+    if len(found) == len(names):
+        return found
+    if not named and not found and len(cells.columns) == len(names):
         notify(f"The model was fitted without column names, so those of {cells.source} go by position.")
-        return list(present)
-    twice = Counter(found.values())
-    absent = [name for name in names if name not in found or twice[found[name]] > 1]
-    others = [name for name in spare if name not in twice]
+        return dict(zip(names, cells.columns, strict=True))
+    absent, used = [name for name in names if name not in found], set(found.values())
+    others = [name for name in cells.columns if name not in used]
     raise AugbayesError(
         f"{cells.source} lacks the model's column{'s' * (len(absent) > 1)} {listed(absent, 5)}"
         + (f", but has {listed(others, 5)}" if others else "")

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 _GAP = "[ '’\u00a0\u202f]"
 _CURRENCY = "[$€£¥₹]"
 _PLAIN = r"^[-+]?((\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|(?i:inf|infinity))$"
+LARGEST_EXACT = 2**53
 OTHER_MARK = {".": ",", ",": "."}
 # As in 1,234, whose mark may part decimals or thousands.
 TWO_WAYS = r"^\D*[1-9]\d{0,2}[.,]\d{3}\D*$"
@@ -67,7 +68,7 @@ def notations_in(attrs: Mapping[str, Any]) -> tuple[Notation, ...]:
 def parse_numbers(given: Iterable[str | None], decimal: str = ".") -> np.ndarray:
     """Each text's value, or NaN where it is not a number with this decimal mark."""
     texts = given if isinstance(given, pa.Array) else pa.array(given, pa.large_string())
-    values = _bare_numbers(texts, decimal)
+    values = bare_numbers(texts, decimal)
     rest = np.flatnonzero(np.isnan(values))
     rest = rest[matches(texts.take(rest), r"^[^A-Za-z]*\d|^-?(?i:inf)")]
     if len(rest):
@@ -85,6 +86,10 @@ def leanings(texts: pa.Array) -> np.ndarray:
     return found
 
 
+def are_whole(numbers: np.ndarray) -> bool:
+    return bool(((numbers == np.rint(numbers)) & (np.abs(numbers) <= LARGEST_EXACT)).all())
+
+
 def mark_of(leaning: int) -> str | None:
     return None if leaning == 0 else "." if leaning > 0 else ","
 
@@ -93,18 +98,18 @@ def matches(texts: pa.Array, pattern: str) -> np.ndarray:
     return pc.match_substring_regex(texts, pattern).fill_null(False).to_numpy(zero_copy_only=False)
 
 
-def plain_numbers(texts: pa.Array) -> np.ndarray:
+def among(texts: pa.Array, others: Iterable[str]) -> np.ndarray:
+    return pc.is_in(texts, pa.array(list(others), texts.type)).to_numpy(zero_copy_only=False)
+
+
+def bare_numbers(texts: pa.Array, decimal: str = ".") -> np.ndarray:
     """Numbers as programs write them."""
+    if decimal == ",":
+        texts = pc.replace_substring(pc.replace_substring(texts, ".", "?"), ",", ".")
     plain = matches(texts, _PLAIN)
     values = np.full(len(texts), np.nan)
     values[plain] = texts.filter(plain).cast(pa.float64()).to_numpy()
     return values
-
-
-def _bare_numbers(texts: pa.Array, decimal: str) -> np.ndarray:
-    if decimal == ",":
-        texts = pc.replace_substring(pc.replace_substring(texts, ".", "?"), ",", ".")
-    return plain_numbers(texts)
 
 
 def _dressed_numbers(texts: pa.Array, decimal: str) -> np.ndarray:
@@ -113,4 +118,4 @@ def _dressed_numbers(texts: pa.Array, decimal: str) -> np.ndarray:
     bare = pc.replace_substring_regex(bare, rf"^([-+]?){_CURRENCY}{_GAP}?|{_GAP}?({_CURRENCY}|%)$", r"\1")
     grouped = matches(bare, rf"^[-+]?[1-9]\d{{0,2}}({grouping}\d{{3}})+([{decimal}]\d*)?$")
     bare = pc.if_else(grouped, pc.replace_substring_regex(bare, grouping, ""), bare)
-    return _bare_numbers(bare, decimal) / np.where(matches(texts, "%"), 100, 1)
+    return bare_numbers(bare, decimal) / np.where(matches(texts, "%"), 100, 1)

@@ -4,14 +4,11 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from augbayes.base.errors import AugbayesError
 from augbayes.tables.columns import FEW_VALUES
 from augbayes.tables.formats.cells import Cells
-from augbayes.tables.numerals import OTHER_MARK, TWO_WAYS, Notation, mark_of
+from augbayes.tables.numerals import LARGEST_EXACT, OTHER_MARK, TWO_WAYS, Notation, among, are_whole, mark_of
 from augbayes.tables.vocabulary import Distinct
 
 # What programs write for a missing number. Beside any numbers these are missing; beside text, levels.
@@ -23,7 +20,6 @@ _ABSENT, _UNMEASURED = (
 )
 _MOSTLY = 0.8
 _FEW_STRAYS = 5
-LARGEST_EXACT = 2**53
 # In a column with at most this many values, 1.1 and 1.10 may be different codes, such as version numbers.
 FEW_CODES = 30
 ZERO_FRACTION = re.compile(r"\.0*$")
@@ -53,15 +49,11 @@ class _Column:
     distinct: Distinct
 
     def refusal(self, wrong: np.ndarray, problem: str) -> AugbayesError:
-        row = self.cells.frame.index[np.argmax(wrong[self.distinct.codes])] + 1
-        text = self.distinct.texts[self.distinct.codes[np.argmax(wrong[self.distinct.codes])]].as_py()
+        first = np.argmax(wrong[self.distinct.codes])
+        row, text = self.cells.rows[first] + 1, self.distinct.texts[self.distinct.codes[first]].as_py()
         return AugbayesError(
             f"{self.cells.source}: {self.name!r} has {text[:40]!r} in data row {row:,}, {problem}"
         )
-
-
-def are_whole(numbers: np.ndarray) -> bool:
-    return bool(((numbers == np.rint(numbers)) & (np.abs(numbers) <= LARGEST_EXACT)).all())
 
 
 def joined_notes(*notes: str) -> str:
@@ -74,10 +66,7 @@ def quantities(
     """`known` is how the column was written in training, and None while training."""
     column, marked, stored = _Column(cells, name, distinct), distinct.having("[.,]"), None
     if name in cells.number_cells:
-        texts = distinct.texts
-        stored = pc.is_in(texts, pa.array(cells.number_cells[name], texts.type)).to_numpy(
-            zero_copy_only=False
-        )
+        stored = among(distinct.texts, cells.number_cells[name])
         marked &= ~stored
     has_marks = marked.any()
     decimal = _decimal_mark(column, marked, known) if has_marks else "."
@@ -127,7 +116,7 @@ def merged_texts(distinct: Distinct, numbers: np.ndarray) -> tuple[str, str] | N
     """Two texts of the same value. Programs write 1 as 1.0, so those do not count as two."""
     present = numbers == numbers
     values = numbers[present]
-    count = len(set(values.tolist()) if len(values) <= FEW_CODES else pd.unique(values))
+    count = len(np.unique(values))
     if count > FEW_CODES or count == len(values):
         return None
     first: dict[float, str] = {}
@@ -177,7 +166,7 @@ def _why_text(
     if not is_stray.any():
         return None
     # Surveys are exported with each question's text below its name.
-    like_header = column.cells.frame.index[0] == 0 and is_stray[codes[0]] and (codes == codes[0]).sum() == 1
+    like_header = column.cells.rows[0] == 0 and is_stray[codes[0]] and (codes == codes[0]).sum() == 1
     mend = f"{_SECOND_HEADER}. Otherwise mend it" if like_header else "Mend it"
     if forced:
         raise column.refusal(is_stray, f"which is not a number. {mend}, or name it with --na.")

@@ -1,29 +1,27 @@
 """Read a table from a file: whole, or a block of rows at a time."""
 
 import os
-import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, pairwise
+from itertools import chain, pairwise, repeat
 
 import numpy as np
 import pandas as pd
 
-from augbayes.base.borrowed import column_arrays
-from augbayes.base.errors import AugbayesError, listed, notify, plural, unknown
+from augbayes.base.errors import AugbayesError, notify, plural
 from augbayes.base.keywords import naming_keywords
 from augbayes.base.text import TEXT
-from augbayes.tables.columns import Array, Column, Kind, column_labels, declared_numeric, is_nominal
-from augbayes.tables.formats.cells import MISSING_TEXTS, UNNAMED, Cells
+from augbayes.tables.columns import Array, Column, Kind, declared_numeric, is_nominal
+from augbayes.tables.formats.cells import MISSING_TEXTS, UNNAMED, Cells, joined_cells
 from augbayes.tables.formats.choice import read_cells
-from augbayes.tables.numerals import Notation, notations_as_attrs
+from augbayes.tables.names import ALL as ALL
+from augbayes.tables.names import chosen_kinds
+from augbayes.tables.names import find_column as find_column
+from augbayes.tables.numerals import LARGEST_EXACT, Notation, among, are_whole, matches, notations_as_attrs
 from augbayes.tables.options import Reading
-from augbayes.tables.quantities import LARGEST_EXACT, are_whole
 from augbayes.tables.values import notations_of, read_columns, tell_notes
 from augbayes.tables.vocabulary import plain_text
 
-ALL = "all"
-_MANY_COLUMNS = 100
 _TOTALS = ("total", "totals", "grand total", "sum")
 
 
@@ -98,11 +96,10 @@ def read_table(
 
 def table_of(cells: Cells, reading: Reading) -> pd.DataFrame:
     """Every column that is not dropped, as numbers or levels. R's row names become the index."""
-    names = column_labels(cells.frame)
-    kinds = chosen_kinds(names, reading)
-    row_names = (
-        cells.frame[names[0]].astype(TEXT) if cells.row_names and kinds.pop(names[0], 0) != 0 else None
-    )
+    kinds, first, row_names = chosen_kinds(cells.columns, reading), next(iter(cells.columns)), None
+    if cells.row_names and first in kinds:
+        del kinds[first]
+        row_names = cells.series(first).astype(TEXT)
     read = read_columns(cells.using(kinds), kinds, reading.na)
     notes = {name: values.note for name, values in read.items()}
     notes |= dict.fromkeys(cells.unused.intersection(kinds), "the file marks this as no feature")
@@ -121,48 +118,52 @@ def table_of(cells: Cells, reading: Reading) -> pd.DataFrame:
 def read_chunks(path: str | os.PathLike[str], reading: Reading, rows: int = 100_000) -> Iterator[Cells]:
     """Yield at most `rows` rows at a time, and at least once. Delimited text and Parquet are streamed.
 
-    Each chunk's `frame` holds the file's own cells, so 007 is still 007, and a row of empty cells is still a
+    Each chunk holds the file's own cells, so 007 is still 007, and a row of empty cells is still a
     row. `typed_columns` gives the values that a model takes.
     """
     for cells in read_cells(path, reading):
-        if len(cells.frame) <= rows:
+        if len(cells) <= rows:
             yield cells
-            continue
-        for start in range(0, len(cells.frame), rows):
-            yield replace(cells, frame=cells.frame.iloc[start : start + rows])
+        else:
+            yield from (cells.take(slice(start, start + rows)) for start in range(0, len(cells), rows))
 
 
 def typed_columns(
     cells: Cells, columns: Sequence[Column], na: Sequence[str] = (), notations: Sequence[Notation] = ()
 ) -> pd.DataFrame:
     """A model's columns, found by name in a chunk and read as in training, whichever rows the chunk holds."""
-    present = set(column_labels(cells.frame))
-    found = {
-        column.name if column.name in present else find_column(column.name, cells.frame.columns): column
-        for column in columns
-    }
     # Text among numbered levels is only a level that was never seen.
-    numbered = {name for name, column in found.items() if _is_numbered(column)}
-    of_text: Kind = None if cells.typed else "categorical"
-    kinds: dict[str, Kind] = {
-        name: "numeric" if column.levels is None or name in numbered else of_text
-        for name, column in found.items()
-    }
-    trained = {notation.column: notation for notation in notations}
-    known = {name: trained.get(column.name) or Notation(name) for name, column in found.items()}
+    numbered = {column.name for column in columns if _is_numbered(column)}
+
+    def kind(column: Column) -> Kind:
+        if column.levels is None or column.name in numbered:
+            return "numeric"
+        return None if cells.typed and column.name not in cells.other_forms else "categorical"
+
+    kinds, trained = (
+        {column.name: kind(column) for column in columns},
+        {each.column: each for each in notations},
+    )
+    known = {name: trained.get(name) or Notation(name) for name in kinds}
     read = read_columns(cells.using(kinds), kinds, na, known, or_levels=numbered)
     notes = {name: values.note for name, values in read.items() if values.notation}
     arrays = {name: values.array for name, values in read.items()}
-    for name, column in found.items():
-        # A model fitted on a frame can have levels, such as "?" or " a", that reading would change.
-        texts = [level for level in column.levels or () if isinstance(level, str) and level not in na]
-        lost = (*MISSING_TEXTS, "NA") if name in cells.bare_na else MISSING_TEXTS
-        if verbatim := [text for text in texts if text in lost or text != plain_text(text)]:
-            raw = cells.frame[name].astype(TEXT)
-            arrays[name] = read[name].series.astype(object).mask(raw.isin(verbatim), raw).array
+    for column in columns:
+        if verbatim := _changed_by_reading(cells, column, na):
+            name, raw = column.name, cells.series(column.name).astype(TEXT)
+            arrays[name] = pd.Series(arrays[name], cells.rows).astype(object).mask(raw.isin(verbatim), raw)
             notes |= {name: "read NA as the level of that name"} if "NA" in verbatim else {}
     tell_notes(cells.source, notes)
-    return _frame_of({found[name].name: array for name, array in arrays.items()}, cells.frame.index)
+    return pd.DataFrame(arrays, cells.rows, copy=False)
+
+
+def _changed_by_reading(cells: Cells, column: Column, na: Sequence[str]) -> list[str]:
+    """A model fitted on a frame can have levels such as "?", " a", or "NA", which is missing to R."""
+    levels = [level for level in column.levels or () if isinstance(level, str) and level not in na]
+    texts = cells.columns[column.name]
+    bare_na = "NA" in levels and not cells.typed and texts.null_count and not among(texts, ["NA"]).any()
+    lost = (*MISSING_TEXTS, "NA") if bare_na else MISSING_TEXTS
+    return [level for level in levels if level in lost or level != plain_text(level)]
 
 
 def _is_numbered(column: Column) -> bool:
@@ -175,11 +176,8 @@ def _is_numbered(column: Column) -> bool:
 
 def all_cells(path: str | os.PathLike[str], reading: Reading) -> Cells:
     """The whole file, tidied, as one block."""
-    cells, *others = read_cells(path, reading)
-    if others:
-        cells = _joined([cells, *others])
-    [cells] = tidy_blocks([cells])
-    if cells.frame.empty:
+    [cells] = tidy_blocks([joined_cells(list(read_cells(path, reading)))])
+    if not (len(cells) and cells.columns):
         raise AugbayesError(f"{cells.source} has no rows of data. Give a table with a row for each case.")
     return cells
 
@@ -188,41 +186,10 @@ def tidy_blocks(blocks: Iterable[Cells]) -> Iterator[Cells]:
     """One file's blocks, less the empty rows, empty unnamed columns and totals that spreadsheets leave."""
     for cells, following in pairwise(chain(blocks, [None])):
         assert cells is not None
-        frame = cells.frame
         if not cells.typed:
-            unnamed = [name for name in column_labels(frame) if name.startswith(f"{UNNAMED}_")]
-            if empty := [name for name in unnamed if _blank(frame[name]).all()]:
-                frame = frame.drop(columns=empty)
-            frame = _without_empty_rows(cells.source, frame)
-            frame = frame if following else _without_totals(cells.source, frame)
-        yield replace(cells, frame=frame)
-
-
-def find_column(typed: str, columns: Sequence[str]) -> str:
-    """The column that a user means: by its exact name, or else in any letter case."""
-    if typed in columns:
-        return typed
-    matches = [name for name in columns if folded(name) == folded(typed)]
-    if len(matches) > 1:
-        raise AugbayesError(f"{typed!r} could be the column {listed(matches)}. Type its exact name.")
-    if not matches:
-        raise unknown("column", typed, list(columns))
-    return matches[0]
-
-
-def chosen_kinds(columns: Sequence[str], reading: Reading) -> dict[str, Kind]:
-    """Each column that is not dropped, with the type that the user has set, if any."""
-    numeric, categorical, dropped = (
-        _find_columns(typed, columns) for typed in (reading.numeric, reading.categorical, reading.drop)
-    )
-    if both := numeric & categorical:
-        raise AugbayesError(f"{listed(sorted(both))} cannot be both --numeric and --categorical. Choose one.")
-    if ALL in dropped and ALL not in columns:
-        raise unknown("column", ALL, list(columns))
-    chosen: dict[str, Kind] = dict.fromkeys(numeric, "numeric")
-    chosen |= dict.fromkeys(categorical, "categorical")
-    rest = None if ALL in columns else chosen.get(ALL)
-    return {name: chosen.get(name, rest) for name in columns if name not in dropped}
+            cells = _without_empty_rows(_without_empty_columns(cells))
+            cells = _without_totals(cells) if following is None else cells
+        yield cells
 
 
 def surely_numeric(cells: Cells, kinds: dict[str, Kind]) -> set[str]:
@@ -239,25 +206,12 @@ def typed_frame(
     """
 
     def typed(name: str, cells: Array) -> Array:
-        if name not in numeric and not isinstance(cells, pd.Series):
-            return cells
-        series = pd.Series(cells)
         at_risk = name in numeric and (
-            is_nominal(series) or (name in named and are_whole(series.dropna().to_numpy(float)))
+            is_nominal(cells) or (name in named and are_whole(pd.Series(cells).dropna().to_numpy(float)))
         )
-        return (declared_numeric(series) if at_risk else series).array
+        return declared_numeric(pd.Series(cells)).array if at_risk else cells
 
-    return _frame_of({name: typed(name, cells) for name, cells in columns.items()})
-
-
-def _frame_of(columns: Mapping[str, Array], index: pd.Index | None = None) -> pd.DataFrame:
-    """pandas takes many columns of one type far sooner as one array."""
-    arrays = list(columns.values())
-    if len(arrays) > _MANY_COLUMNS and all(
-        type(each) is np.ndarray and each.dtype == arrays[0].dtype for each in arrays
-    ):
-        return pd.DataFrame(np.array(arrays).T, index, list(columns), copy=False)
-    return pd.DataFrame(columns, index, copy=False)
+    return pd.DataFrame({name: typed(name, cells) for name, cells in columns.items()}, copy=False)
 
 
 def _texts(given: str | Iterable[object]) -> tuple[str, ...]:
@@ -268,57 +222,26 @@ def _texts(given: str | Iterable[object]) -> tuple[str, ...]:
     )
 
 
-def folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+def _without_empty_columns(cells: Cells) -> Cells:
+    columns = {
+        name: texts
+        for name, texts in cells.columns.items()
+        if not (name.startswith(f"{UNNAMED}_") and matches(texts, r"^[\s\pZ]*$").all())
+    }
+    return replace(cells, columns=columns)
 
 
-def _find_columns(typed: Sequence[str], columns: Sequence[str]) -> set[str]:
-    """Each text is one column's name or, failing that, a list with commas."""
-    whole = set(map(folded, columns if typed else ()))
-    parts = [part for text in typed for part in ([text] if folded(text) in whole else text.split(","))]
-    return {ALL if part == ALL and ALL not in whole else find_column(part, columns) for part in parts if part}
+def _without_empty_rows(cells: Cells) -> Cells:
+    if not (empty := cells.rows_like(repeat(""))).any():
+        return cells
+    notify(f"{cells.source}: skipped {plural(int(empty.sum()), 'empty row')}.")
+    return cells.take(np.flatnonzero(~empty))
 
 
-def _joined(blocks: list[Cells]) -> Cells:
-    bare_na, frames = (
-        frozenset().union(*(block.bare_na for block in blocks)),
-        [block.frame for block in blocks],
-    )
-    # NA may be missing in one block, and a quoted level in another.
-    for name in [name for name in bare_na if any(_has_level_na(block, name) for block in blocks)]:
-        bare_na -= {name}
-        for block in (block for block in blocks if name in block.bare_na):
-            block.frame[name] = block.frame[name].replace("NA", "?")
-    joined = pd.concat(frames)
-    # Blocks of Parquet may list different levels, and joining those gives plain values.
-    levels = frames[0].select_dtypes("category").columns.difference(joined.select_dtypes("category").columns)
-    joined = joined.astype(dict.fromkeys(levels, "category")) if len(levels) else joined
-    stored = None if blocks[0].stored is None else pd.concat([block.stored for block in blocks])
-    return replace(blocks[0], frame=joined, stored=stored, bare_na=bare_na)
-
-
-def _has_level_na(block: Cells, name: str) -> bool:
-    return name not in block.bare_na and (block.frame[name] == "NA").any()
-
-
-def _blank(texts: pd.Series) -> np.ndarray:
-    return (texts.str.strip() == "").to_numpy()
-
-
-def _without_empty_rows(source: str, frame: pd.DataFrame) -> pd.DataFrame:
-    empty = frame.index
-    for _, column in frame.items():
-        empty = empty[_blank(column if len(empty) == len(frame) else column.loc[empty])]
-        if empty.empty:
-            return frame
-    notify(f"{source}: skipped {plural(len(empty), 'empty row')}.")
-    return frame.drop(index=empty)
-
-
-def _without_totals(source: str, frame: pd.DataFrame) -> pd.DataFrame:
-    last = (cells.__arrow_array__()[-1].as_py() for cells in column_arrays(frame) if len(cells))
-    for name, cell in zip(column_labels(frame), last, strict=False):
-        if cell.strip(" :").casefold() in _TOTALS and (frame[name] == cell).sum() == 1:
-            notify(f"{source}: skipped the last row, which holds totals ({cell.strip()!r}).")
-            return frame.iloc[:-1]
-    return frame
+def _without_totals(cells: Cells) -> Cells:
+    for texts in cells.columns.values() if len(cells) else ():
+        last = texts[-1].as_py() or ""
+        if last.strip(" :").casefold() in _TOTALS and among(texts, [last]).sum() == 1:
+            notify(f"{cells.source}: skipped the last row, which holds totals ({last.strip()!r}).")
+            return cells.take(slice(len(cells) - 1))
+    return cells

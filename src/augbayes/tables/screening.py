@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 
 from augbayes.base.text import TEXT
-from augbayes.tables.columns import FEW_VALUES
-from augbayes.tables.formats.cells import UNNAMED
-from augbayes.tables.numerals import parse_numbers
-from augbayes.tables.values import are_whole, holds_numbers
+from augbayes.tables.columns import FEW_VALUES, Array
+from augbayes.tables.formats.cells import UNNAMED, holds_numbers
+from augbayes.tables.numerals import are_whole, parse_numbers
 
 IDENTIFIER, DATES = "identifier", "dates"
 UNUSED_NOTE = "left out, as the file says; --categorical or --numeric keeps it"
@@ -27,9 +26,10 @@ _SUBJECT = (
     "patient|subject|subj|participant|person|individual|respondent|customer|client|user|account|member|"
     "student|employee|household|animal|donor|speaker|writer|cluster|batch|session|device|molecule|mrn"
 )
-_SUBJECT_NAME = re.compile(rf"(?i)({_SUBJECT})[\W_]?({_NUMBERED}|id|name)?|pid|uid|ptid|usubjid")
+_SUBJECT_KEY = rf"({_SUBJECT})[\W_]?({_NUMBERED}|id|name)?|pid|uid|ptid|usubjid"
+_SUBJECT_NAME = re.compile(_SUBJECT_KEY, re.IGNORECASE)
 _SERIAL_NAME = re.compile(
-    rf"(?i:(.*[\W_])?({_NUMBERED}|serial|sku|ssn|phone)|{_SUBJECT_NAME.pattern[4:]}|(order|invoice)(no|id|num))"
+    rf"(?i:(.*[\W_])?({_NUMBERED}|serial|sku|ssn|phone)|{_SUBJECT_KEY}|(order|invoice)(no|id|num))"
     r"|.*[a-z](No|Nr|Nbr|Num|Number|Code|Key|Ref)\.?"
 )
 _DAY = r"\d{1,2}(st|nd|rd|th)?"
@@ -62,21 +62,20 @@ class Unfit(NamedTuple):
         return f"left out as {self.what}; {self.remedy}"
 
 
-def unfit(name: str, series: pd.Series) -> Unfit | None:
+def unfit(name: str, cells: Array) -> Unfit | None:
     """Text comes as a Categorical."""
-    if series.dtype == object and series.notna().any():
-        return Unfit("nested", "neither text nor numbers")
-    if holds_numbers(series):
-        return _unfit_numbers(name, series.to_numpy(dtype=float, na_value=np.nan))
-    if series.dtype.kind in "Mm":
+    if holds_numbers(cells):
+        return _unfit_numbers(name, _known_numbers(cells))
+    if cells.dtype.kind in "Mm":
         return Unfit(DATES, "dates")
-    if not isinstance(series.dtype, pd.CategoricalDtype):
-        return None
-    levels, codes = series.array.categories[:_SAMPLE_LEVELS].tolist(), series.array.codes
+    if not isinstance(cells, pd.Categorical):
+        nested = pd.api.types.is_object_dtype(cells) and pd.notna(cells).any()
+        return Unfit("nested", "neither text nor numbers") if nested else None
+    levels, codes = np.asarray(cells.categories, object)[:_SAMPLE_LEVELS], cells.codes
     if sum(map(is_date, levels)) > _NEARLY_ALL * len(levels):
         return Unfit(DATES, "dates")
     codes = codes[codes >= 0]
-    rows, distinct = len(codes), len(pd.unique(codes))
+    rows, distinct = len(codes), int(np.count_nonzero(np.bincount(codes)))
     if _named_identifier(name, rows, distinct):
         return Unfit(IDENTIFIER, "an identifier")
     if distinct > max(_NEARLY_ALL * rows, FEW_VALUES):
@@ -111,10 +110,15 @@ def are_dates_as_digits(numbers: np.ndarray) -> bool:
     return len(numbers) > FEW_VALUES and bool(valid.all()) and are_whole(numbers)
 
 
-def doubt_about_keeping(series: pd.Series) -> str:
-    if holds_numbers(series) and _could_be_days(series.dropna().to_numpy(dtype=float), *_RECENT_DAYS):
+def doubt_about_keeping(cells: Array) -> str:
+    if holds_numbers(cells) and _could_be_days(_known_numbers(cells), *_RECENT_DAYS):
         return "kept as numbers; if they are a spreadsheet's numbers for dates, give --drop"
     return ""
+
+
+def _known_numbers(cells: Array) -> np.ndarray:
+    numbers = np.asarray(cells, float)
+    return numbers[~np.isnan(numbers)]
 
 
 def _could_be_days(numbers: np.ndarray, first_day: int, last_day: int) -> bool:
@@ -124,10 +128,9 @@ def _could_be_days(numbers: np.ndarray, first_day: int, last_day: int) -> bool:
 
 def _unfit_numbers(name: str, numbers: np.ndarray) -> Unfit | None:
     """Measurements seldom repeat either, so numbers identify rows only by counting them or by their name."""
-    numbers = numbers[~np.isnan(numbers)]
     if not len(numbers) or (numbers != np.rint(numbers)).any():
         return None
-    rows, distinct, least, most = len(numbers), len(pd.unique(numbers)), numbers.min(), numbers.max()
+    rows, distinct, least, most = len(numbers), len(np.unique(numbers)), numbers.min(), numbers.max()
     if _DATE_NAME.fullmatch(name) and _could_be_days(numbers, *_ANY_DAYS):
         return Unfit(DATES, "a spreadsheet's numbers for dates", "--numeric keeps it")
     unique = FEW_VALUES < distinct == rows

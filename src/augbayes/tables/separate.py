@@ -1,6 +1,5 @@
 """A separate test set. It is read by the training table's schema, so it decides nothing about a model."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,16 +13,16 @@ import pandas as pd
 from augbayes.base.cluster import merged
 from augbayes.base.errors import AugbayesError, held_notices, listed, notify, plural
 from augbayes.tables.columns import Column, match_features, recode
-from augbayes.tables.formats.cells import Cells
+from augbayes.tables.formats.cells import holds_numbers
 from augbayes.tables.inputs import check_some_weight
-from augbayes.tables.reading import folded, read_chunks, tidy_blocks
+from augbayes.tables.names import counterparts
+from augbayes.tables.reading import read_chunks, tidy_blocks
 from augbayes.tables.rows import Block, joined_rows
 from augbayes.tables.sources.files import FileReader
 from augbayes.tables.sources.folders import part_files
 from augbayes.tables.sources.source import Chunk, Reader, Source, joined_chunks
 from augbayes.tables.spellings import spelled_codes
 from augbayes.tables.table import HeldTable, Table
-from augbayes.tables.values import holds_numbers
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -36,29 +35,21 @@ class _TestFiles(Reader):
         reader = self.training
         needed = [*(column.name for column in columns or ()), reader.target, *reader.roles.values()]
         for cells in tidy_blocks(read_chunks(part, reader.reading)):
-            cells = _named_like(cells, reader.names)
-            if absent := [name for name in needed if name not in cells.frame]:
+            found = counterparts(reader.names, cells.columns)
+            cells = cells.renamed({theirs: ours for ours, theirs in found.items()})
+            if absent := [name for name in needed if name not in cells.columns]:
                 raise AugbayesError(
                     f"The test set {cells.source} lacks {listed(absent, 5)}. Give it the training columns."
                 )
-            weights = reader.weights if reader.weights in cells.frame else None
+            weights = reader.weights if reader.weights in cells.columns else None
             # If the training file has that column too, the user has chosen what to do with it.
             if weights is None and cells.weights is not None and cells.weights not in reader.names:
                 weights = cells.weights
                 notify(f"The test set {cells.source} gives its rows weights, so they count in every metric.")
             elif weights != reader.weights:
                 notify(f"The test set has no column {reader.weights!r}, so its rows count equally.")
-            carried = tuple(name for name in reader.carried if name in cells.frame)
+            carried = tuple(name for name in reader.carried if name in cells.columns)
             yield replace(reader, weights=weights, carried=carried).chunk(cells, columns)
-
-
-def _named_like(cells: Cells, names: Sequence[str]) -> Cells:
-    """Columns are found in any letter case, where that leaves no doubt."""
-    theirs, ours = set(cells.frame) - set(names), set(names) - set(cells.frame)
-    found, wanted = ({folded(name): name for name in each} for each in (theirs, ours))
-    alike = Counter(map(folded, [*theirs, *ours]))
-    new = {found[key]: wanted[key] for key in found.keys() & wanted.keys() if alike[key] == 2}
-    return cells.renamed(new) if new else cells
 
 
 def files_like(path: Any, training: FileReader) -> Source:
@@ -70,7 +61,7 @@ def read_test(table: Table) -> Block:
     test, schema = table.source.test, table.schema
     assert test is not None
     chunk = _whole(test, schema.columns)
-    found, codes = chunk.labelled
+    found, codes = chunk.class_codes
     known = spelled_codes(found.tolist(), schema.classes.tolist())
     if min(known) < 0:
         raise AugbayesError(

@@ -124,7 +124,7 @@ def _first_rows(chunks: tuple[Chunk, ...]) -> tuple[Chunk, ...]:
 
 def typed_rows(reader: Reader, chunk: Chunk, types: Types) -> Rows:
     """A chunk, with the types and levels that it shows by itself. Rows of weight zero are left out."""
-    (classes, labels), frame, weights = chunk.labelled, chunk.X, chunk.weights
+    (classes, labels), frame, weights = chunk.class_codes, chunk.X, chunk.weights
     if weights is not None and not weights.all():
         frame, labels, weights = frame.iloc[weights > 0], labels[weights > 0], weights[weights > 0]
     return Rows(read_features(frame, *types, reader.kinds), labels, classes, weights)
@@ -157,7 +157,7 @@ def _survey_part(reader: Reader, types: Types, part: Any, position: int) -> Surv
             survey += Survey(unlabelled=chunk.unlabelled, notes=chunk.notes)
             length = max(length, chunk.end)
             if len(chunk.y):
-                classes, labels = chunk.labelled
+                classes, labels = chunk.class_codes
                 class_rows.update(dict(zip(classes.tolist(), np.bincount(labels).tolist(), strict=True)))
                 survey += _survey_rows(typed_rows(reader, chunk, types), chunk.weights)
                 survey += Survey(weights=weight_sums(chunk.weights, labels, classes), head=(chunk,))

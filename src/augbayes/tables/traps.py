@@ -10,8 +10,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from augbayes.tables.columns import FEW_VALUES, Types, mostly_distinct, overridden_kinds
+from augbayes.base.borrowed import column_arrays
+from augbayes.tables.columns import FEW_VALUES, Array, Types, mostly_distinct, overridden_kinds
+from augbayes.tables.formats.cells import holds_numbers
 from augbayes.tables.keys import GROUPS, TIME
+from augbayes.tables.numerals import are_whole
 from augbayes.tables.screening import (
     DATES,
     IDENTIFIER,
@@ -22,7 +25,6 @@ from augbayes.tables.screening import (
     unfit,
 )
 from augbayes.tables.table import Table
-from augbayes.tables.values import are_whole, holds_numbers
 
 LEAK = "gives the class away"
 
@@ -65,9 +67,9 @@ def find_traps(table: Table, types: Types, splits_given: bool = False) -> list[T
     """A column that the user has given a type is not taken for an identifier or a date."""
     head, reader = table.head, table.source.reader
     designed = splits_given or table.source.test is not None or bool(reader.roles)
-    names, labels = table.schema.feature_names, head.labelled[1]
+    names, labels = table.schema.feature_names, head.class_codes[1]
     typed = overridden_kinds(names, *types)
-    columns = [_seen(name, series) for name, (_, series) in zip(names, head.X.items(), strict=True)]
+    columns = list(map(_seen, names, column_arrays(head.X)))
     traps = {
         name: _date(name, "was left out") for name, kind in (reader.left_out or {}).items() if kind == DATES
     }
@@ -78,7 +80,7 @@ def find_traps(table: Table, types: Types, splits_given: bool = False) -> list[T
             traps[column.name] = trap
     rest = [column for column in columns if column.name not in traps]
     if GROUPS not in reader.roles and TIME not in reader.roles and not splits_given:
-        keys = [] if head.keys is None else [_seen(str(name), series) for name, series in head.keys.items()]
+        keys = [] if head.keys is None else list(map(_seen, head.keys, column_arrays(head.keys)))
         found = _groups(
             [*keys, *(c for c in columns if c.name not in traps or traps[c.name].identifies)], rest, labels
         )
@@ -87,21 +89,22 @@ def find_traps(table: Table, types: Types, splits_given: bool = False) -> list[T
     return [*traps.values(), *leaks]
 
 
-def _seen(name: str, series: pd.Series) -> _Seen:
-    if isinstance(cells := series.array, pd.Categorical):
+def _seen(name: str, cells: Array) -> _Seen:
+    if isinstance(cells, pd.Categorical):
         codes = np.add(cells.codes, 1, dtype=np.intp)
         used = np.bincount(codes, minlength=len(cells.categories) + 1)[1:] > 0
         codes = codes if used.all() else np.r_[0, used.cumsum()][codes]
         return _Seen(name, codes, np.asarray(cells.categories, object)[used], True)
-    if holds_numbers(series):
-        codes, values = pd.factorize(series.to_numpy(dtype=float, na_value=np.nan), sort=True)
-    else:
-        try:
-            codes, values = series.array.factorize()
-        except (TypeError, NotImplementedError):  # Cells such as lists cannot be hashed.
-            codes, values = series.map(str).array.factorize()
-        values = np.asarray(values, dtype=object)
-    return _Seen(name, codes + 1, values)
+    if holds_numbers(cells):
+        numbers = np.asarray(cells, float)
+        known = ~np.isnan(numbers)
+        values = np.unique(numbers[known])
+        return _Seen(name, (values.searchsorted(numbers) + 1) * known, values)
+    try:
+        codes, values = pd.factorize(cells)
+    except (TypeError, NotImplementedError):  # Cells such as lists cannot be hashed.
+        codes, values = pd.factorize(pd.Series(cells).map(str))
+    return _Seen(name, codes + 1, np.asarray(values, dtype=object))
 
 
 def _date(name: str, fate: str) -> Trap:
@@ -121,10 +124,10 @@ def _unfit(column: _Seen, unscreened: bool, designed: bool) -> Trap | None:
         return None
     kind = None
     if unscreened and numbers is not None:
-        kind = (found := unfit(name, pd.Series(np.r_[np.nan, numbers][column.codes]))) and found.kind
+        kind = (found := unfit(name, np.append(np.nan, numbers)[column.codes])) and found.kind
     elif unscreened:
         levels = pd.Categorical.from_codes(column.codes - 1, pd.Index(column.values))
-        kind = (found := unfit(name, pd.Series(levels))) and found.kind
+        kind = (found := unfit(name, levels)) and found.kind
     if numbers is not None and not kind:
         if are_dates_as_digits(numbers):
             kind = DATES

@@ -2,58 +2,44 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from augbayes.base.borrowed import column_arrays
+from augbayes.base.borrowed import levels_type
 from augbayes.base.errors import AugbayesError, listed, notify
 from augbayes.base.text import TEXT
-from augbayes.tables.columns import Array, Kind, column_labels
-from augbayes.tables.formats.cells import Cells
-from augbayes.tables.numerals import Notation, matches, parse_numbers
+from augbayes.tables.columns import Array, Kind
+from augbayes.tables.formats.cells import Cells, holds_numbers, in_arrow
+from augbayes.tables.numerals import Notation, are_whole, parse_numbers
+from augbayes.tables.plain_numbers import Plain, measurements, repeated_numbers
 from augbayes.tables.quantities import (
-    FEW_CODES,
     NOT_A_NUMBER,
     ZERO_FRACTION,
     Quantities,
-    are_whole,
     joined_notes,
     merged_texts,
     quantities,
 )
-from augbayes.tables.vocabulary import Distinct, distinct_texts
+from augbayes.tables.vocabulary import Distinct, Vocabulary
 
+_SOME_LABELS = "kept the numbers, since only some have a label; if those mean missing, give them in --na"
 _LEVELS_CHECKED = 1_000
-_TELLING_ROWS = 10
-_TEXT_TYPE = pa.large_string()
 # A call of Arrow costs as much as many cells, so columns of fewer rows than this are read in groups.
 _SHORT_ROWS = 2_000
 _GROUP_CELLS = 250_000
 
 
-@dataclass(frozen=True)
-class Values:
+class Values(NamedTuple):
     """`note` tells of a choice that the user may want to change. `merged` is two texts read as one number."""
 
-    array: Array
-    index: pd.Index
+    array: Any
     note: str = ""
     merged: tuple[str, str] | None = None
     notation: Notation | None = None
-
-    @property
-    def series(self) -> pd.Series:
-        return pd.Series(self.array, self.index, copy=False)
-
-
-def holds_numbers(series: Array) -> bool:
-    return series.dtype.kind in "iuf"
 
 
 def read_values(cells: Cells, name: str, kind: Kind, na: Sequence[str]) -> Values:
@@ -71,37 +57,36 @@ def read_columns(
 
     `known` has the notations of training. A column in `or_levels` becomes levels if it cannot be numbers.
     """
-    index, known, read, texts = cells.frame.index, known or {}, {}, {}
-    for name, array in _arrays(cells.frame, kinds):
-        if isinstance(array.dtype, pd.StringDtype):
-            texts[name] = _in_arrow(array)
-        elif (typed := _typed_values(array, kinds[name], na)) is not None:
-            read[name] = Values(typed, index)
+    known, read, texts = known or {}, {}, {}
+    for name, kind in kinds.items():
+        array = cells.column(name, kind)
+        if isinstance(array, pa.Array):
+            texts[name] = array
+        elif (typed := _typed_values(array, kind, na)) is not None:
+            partly_labelled = kind is None and name in cells.other_forms and holds_numbers(typed)
+            read[name] = Values(typed, _SOME_LABELS if partly_labelled else "")
         else:
-            texts[name] = _in_arrow(pd.Series(array).astype(TEXT).array)
+            texts[name] = in_arrow(pd.Series(array).astype(TEXT))
 
-    def is_plain(name: str) -> bool:
-        notation = known.get(name)
-        return kinds[name] != "categorical" and not (
-            notation and (notation.per_cent or notation.decimal == ",")
-        )
-
-    if not cells.typed and cells.decimal == "." and not na:
-        for names, stacked in _groups({name: texts[name] for name in filter(is_plain, texts)}, len(index)):
-            for name, numbers, large in _measurements(names, stacked):
-                shown = name not in cells.number_cells
-                notation = Notation(name, "." if shown else None, False if large and shown else None)
-                read[name] = Values(numbers, index, notation=notation)
-                del texts[name]
-    for names, stacked in _groups(texts, len(index)):
-        for name, distinct in zip(names, distinct_texts(stacked, len(names), na), strict=True):
-            distinct = distinct.without("^NA$") if name in cells.bare_na else distinct
+    mark = _mark_without_note(cells)
+    plain = {name for name in texts if mark and kinds[name] != "categorical" and _fits(known.get(name), mark)}
+    if mark == "." and not na:
+        for names, stacked in _groups(texts, [name for name in texts if name in plain], len(cells)):
+            read |= _plain_values(cells, names, plain, measurements(stacked, len(names)))
+    for names, stacked in _groups(texts, [name for name in texts if name not in read], len(cells)):
+        vocabulary = Vocabulary(stacked, len(names), na)
+        if mark and len(names) > 1:
+            read |= _plain_values(cells, names, plain, repeated_numbers(vocabulary, mark, na))
+        for position, name in enumerate(names):
+            if name in read:
+                continue
+            distinct = vocabulary.column(position)
             try:
                 read[name] = _from_text(cells, name, distinct, kinds[name], na, known.get(name))
             except AugbayesError:
                 if name not in or_levels:
                     raise
-                read[name] = _from_text(cells, name, distinct, "categorical", na, None)
+                read[name] = _as_levels(distinct)
     return {name: read[name] for name in kinds}
 
 
@@ -130,20 +115,6 @@ def kind_of_class(cells: Cells, name: str, chosen: Kind, na: Sequence[str]) -> K
     return "categorical" if chosen == "categorical" else None
 
 
-def _arrays(frame: pd.DataFrame, names: Collection[str]) -> Iterator[tuple[str, Any]]:
-    for name, array in zip(column_labels(frame), column_arrays(frame), strict=True):
-        if name in names:
-            is_text = array.dtype == object and pd.api.types.infer_dtype(array) == "string"
-            yield name, pd.array(array, dtype=TEXT) if is_text else array
-
-
-def _in_arrow(texts: Any) -> pa.ChunkedArray:
-    cells = texts.__arrow_array__()
-    if isinstance(cells, pa.ChunkedArray) and cells.type == _TEXT_TYPE:
-        return cells
-    return pa.chunked_array([*getattr(cells, "chunks", [cells])], cells.type).cast(_TEXT_TYPE)
-
-
 def _typed_values(array: Array, kind: Kind, na: Sequence[str]) -> Array | None:
     """Of a column that the file does not hold as text. None if it has to be read as text all the same."""
     if holds_numbers(array):
@@ -157,43 +128,36 @@ def _typed_values(array: Array, kind: Kind, na: Sequence[str]) -> Array | None:
     return array if kind is None else None
 
 
-def _groups(texts: Mapping[str, pa.ChunkedArray], rows: int) -> Iterator[tuple[list[str], pa.Array]]:
-    """Some columns at a time, with their cells end to end."""
-    names, size = list(texts), _GROUP_CELLS // max(rows, 1) if rows < _SHORT_ROWS else 1
+def _groups(
+    texts: Mapping[str, pa.Array], names: list[str], rows: int
+) -> Iterator[tuple[list[str], pa.Array]]:
+    """Some of the named columns at a time, with their cells end to end."""
+    size = _GROUP_CELLS // max(rows, 1) if rows < _SHORT_ROWS else 1
     for group in (names[start : start + size] for start in range(0, len(names), size)):
-        chunks = [chunk for name in group for chunk in texts[name].chunks]
-        yield group, pa.chunked_array(chunks, _TEXT_TYPE).combine_chunks()
+        yield group, pa.concat_arrays([texts[name] for name in group])
 
 
-def _measurements(names: list[str], stacked: pa.Array) -> Iterator[tuple[str, np.ndarray, bool]]:
-    """A short cut for plain fractions, which seldom repeat. Other columns are left to the full rules.
+def _mark_without_note(cells: Cells) -> str | None:
+    """The decimal mark, if plain numbers may be read with it and nothing said."""
+    surprising = cells.decimal == "," and cells.marks is not None and cells.marks.expect_point
+    return None if cells.typed or surprising else cells.decimal
 
-    Gives each such column's numbers, and whether any lies beyond -1 to 1.
-    """
-    rows = len(stacked) // len(names)
-    starts = np.arange(len(names))[:, None] * rows
-    head = stacked.take((starts + np.arange(min(rows, _TELLING_ROWS))).ravel())
-    plain, pointed = (matches(head, each).reshape(len(names), -1) for each in (r"^[-+\d.eE]*$", r"\.\d"))
-    chosen = np.flatnonzero(plain.all(axis=1) & pointed.any(axis=1))
-    if not len(chosen):
-        return
-    texts = stacked if len(chosen) == len(names) else stacked.take((starts[chosen] + np.arange(rows)).ravel())
-    texts = pc.if_else(pc.equal(texts, ""), pa.scalar(None, texts.type), texts)
-    try:
-        parsed = texts.cast(pa.float64())
-    except pa.ArrowInvalid:
-        return
-    if pc.any(pc.is_nan(parsed)).as_py():
-        return
-    numbers = parsed.to_numpy(zero_copy_only=False, writable=True).reshape(len(chosen), rows)
-    ordered = np.sort(numbers[:, :_LEVELS_CHECKED])
-    few = (ordered[:, 1:] > ordered[:, :-1]).sum(axis=1) < FEW_CODES
-    fractions, large = (np.floor(numbers) < numbers).any(axis=1), (np.abs(numbers) > 1).any(axis=1)
-    # Few values may be codes that are written two ways. In a group, the full rules find those as quickly.
-    if len(names) == 1 and few[0]:
-        few[0] = pc.count_distinct(texts).as_py() > pc.count_distinct(parsed).as_py()
-    for place in np.flatnonzero(fractions & ~few).tolist():
-        yield names[chosen[place]], numbers[place], bool(large[place])
+
+def _fits(known: Notation | None, mark: str) -> bool:
+    return known is None or (not known.per_cent and known.decimal in (None, mark))
+
+
+def _plain_values(
+    cells: Cells, names: Sequence[str], wanted: Collection[str], found: Iterable[Plain]
+) -> Iterator[tuple[str, Values]]:
+    for position, numbers, marked, large in found:
+        if (name := names[position]) in wanted:
+            # A cell that a workbook stores as a number tells nothing of how numbers are written.
+            shown = not cells.number_cells.get(name)
+            notation = Notation(
+                name, cells.decimal if marked and shown else None, False if large and shown else None
+            )
+            yield name, Values(numbers, notation=notation)
 
 
 def _from_text(
@@ -209,21 +173,29 @@ def _from_text(
         if merged:
             told = f"read {merged[0]!r} and {merged[1]!r} as one number; --categorical keeps them apart"
             note = joined_notes(note, told)
-        return Quantities(
-            numbers.astype(np.int64) if are_whole(numbers) else numbers, note, found.notation
-        ), merged
+        numbers = numbers.astype(np.int64) if are_whole(numbers) else numbers
+        return Quantities(numbers, note, found.notation), merged
 
-    index, note = cells.frame.index, ""
-    if kind == "numeric" or (kind is None and not cells.typed):
-        habits = known and (known.decimal, known.per_cent, known.grouped)
-        found, merged = distinct.once((kind, habits, name in cells.number_cells and name), as_numbers)
-        if found.numbers is not None and (way := found.notation):
-            notation = Notation(name, way.decimal, way.per_cent, way.grouped)
-            return Values(found.numbers[distinct.codes], index, found.note, merged, notation)
-        # Whether a word among numbers is refused depends on the rows, and not only on the texts.
-        note = as_numbers()[0].note if found.mixed else found.note
-    levels, doubt = distinct.levels(_doubt_about)
-    return Values(levels, index, note or doubt)
+    if kind == "categorical" or (kind is None and cells.typed):
+        return _as_levels(distinct)
+    habits = known and (known.decimal, known.per_cent, known.grouped)
+    found, merged = distinct.once((kind, habits, name in cells.number_cells and name), as_numbers)
+    if found.numbers is not None and (way := found.notation):
+        notation = Notation(name, way.decimal, way.per_cent, way.grouped)
+        return Values(found.numbers[distinct.codes], found.note, merged, notation)
+    # Whether a word among numbers is refused depends on the rows, and not only on the texts.
+    return _as_levels(distinct, as_numbers()[0].note if found.mixed else found.note)
+
+
+def _as_levels(distinct: Distinct, note: str = "") -> Values:
+    def work() -> tuple[np.ndarray, pd.CategoricalDtype, str]:
+        levels, places = distinct.levels()
+        dtype = levels_type(pd.Index(TEXT.__from_arrow__(levels), copy=False))
+        return places, dtype, _doubt_about(levels[:_LEVELS_CHECKED].to_pylist())
+
+    places, dtype, doubt = distinct.once("levels", work)
+    levels = pd.Categorical.from_codes(places[distinct.codes], dtype=dtype, validate=False)
+    return Values(levels, note or doubt)
 
 
 def _numbers_as_levels(numbers: Array) -> pd.Categorical:
@@ -232,9 +204,9 @@ def _numbers_as_levels(numbers: Array) -> pd.Categorical:
     return levels.rename_categories(found.astype(np.int64)) if are_whole(found) else levels
 
 
-def _doubt_about(levels: pd.Index) -> str:
+def _doubt_about(levels: list[str]) -> str:
     seen: dict[str, str] = {}
-    for level in levels.array[:_LEVELS_CHECKED].tolist():
+    for level in levels:
         folded = " ".join(unicodedata.normalize("NFKC", level).casefold().split())
         if folded in NOT_A_NUMBER:
             return f"kept {level!r} as a level; if it means missing, give --na {level}"

@@ -12,10 +12,10 @@ from numpy.typing import ArrayLike
 
 from augbayes.base.errors import AugbayesError, listed, notify
 from augbayes.base.text import TEXT
-from augbayes.tables.formats.cells import MISSING_TEXTS, Cells, checked_names
+from augbayes.tables.formats.cells import MISSING_TEXTS, Cells, checked_names, typed_cells
 from augbayes.tables.formats.delimited import open_text
-from augbayes.tables.formats.unpacking import check_unpacked
-from augbayes.tables.numerals import plain_numbers
+from augbayes.tables.formats.unpacking import LEAST_CELL_BYTES, check_unpacked
+from augbayes.tables.numerals import bare_numbers
 from augbayes.tables.options import Reading
 from augbayes.tables.schema import free_name
 
@@ -36,7 +36,6 @@ _START = re.compile(r"(?:\s++|%.*+)*+@(?:relation|attribute)\s", re.IGNORECASE)
 _ESCAPE = re.compile(r"\\([0-3][0-7]{0,2}|[4-7][0-7]?|.)")
 _ESCAPES = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 _MISSING = (*MISSING_TEXTS, "<null>")
-_BYTES_A_CELL = 2
 
 
 @dataclass(frozen=True)
@@ -89,7 +88,7 @@ def _read(path: Path, reading: Reading, split: Splitter) -> Cells:
                 )
             rows.append(row)
             if line.startswith("{"):
-                check_unpacked(path, _BYTES_A_CELL * len(rows) * len(names), "Save it as a dense file.")
+                check_unpacked(path, LEAST_CELL_BYTES * len(rows) * len(names), "Save it as a dense file.")
     grid = np.array(rows, dtype=object).reshape(len(rows), len(names))
     columns = {name: _column(source, header.attributes[i], grid[:, i]) for i, name in enumerate(names)}
     numeric = {name for name, kind in zip(names, header.attributes, strict=True) if kind.numeric}
@@ -101,10 +100,9 @@ def _read(path: Path, reading: Reading, split: Splitter) -> Cells:
     inputs, outputs = header.roles.get("input", names), header.roles.get("output", [])
     if absent := [name for name in (*inputs, *outputs) if name not in columns]:
         raise AugbayesError(f"{source} lists {listed(absent, 3)} in @inputs or @outputs. Declare each.")
-    return Cells(
+    return typed_cells(
         source,
         pd.DataFrame(columns),
-        typed=True,
         numeric=frozenset(numeric),
         target=outputs[-1] if outputs else None,
         weights=weight,
@@ -134,7 +132,7 @@ def _attribute(found: re.Match[str], split: Splitter) -> _Attribute | None:
     if braced is None:
         return _Attribute(name, bool(found["numeric"]), None, "0" if found["numeric"] else "?")
     if split is _tokens:
-        _, *tokens, end = [*split(braced), ""][: max(len(split(braced)), 2)]
+        *tokens, end = split(braced)[1:] or [""]
     else:
         inner, end, _ = braced[1:].rpartition("}")
         tokens = split(inner)
@@ -184,7 +182,7 @@ def _column(source: str, attribute: _Attribute, tokens: np.ndarray) -> ArrayLike
     texts = [None if token.strip() in missing else _unquoted(token) for token in distinct]
     if attribute.numeric:
         texts = [None if text == "NaN" else text for text in texts]
-        values = plain_numbers(pa.array(texts, pa.large_string()))
+        values = bare_numbers(pa.array(texts, pa.large_string()))
         unread = np.isnan(values)
     elif attribute.levels is not None:
         code_of: dict[str | None, int] = {level: code for code, level in enumerate(attribute.levels)}

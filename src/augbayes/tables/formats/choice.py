@@ -15,11 +15,11 @@ from augbayes.base.errors import AugbayesError, check_choice, reason
 from augbayes.tables.formats.arff import is_arff, read_arff
 from augbayes.tables.formats.cells import Cells
 from augbayes.tables.formats.delimited import first_lines, read_delimited
-from augbayes.tables.formats.labelled import READERS, read_labelled
 from augbayes.tables.formats.openml import PREFIX, read_openml
 from augbayes.tables.formats.orange import header_rows, read_orange
 from augbayes.tables.formats.parquet import read_parquet
 from augbayes.tables.formats.rds import read_rds
+from augbayes.tables.formats.statistical import READERS, read_statistical
 from augbayes.tables.formats.unpacking import COMPRESSED
 from augbayes.tables.formats.workbook import read_workbook
 from augbayes.tables.options import Reading
@@ -103,6 +103,6 @@ def _from_file(path: Path, reading: Reading) -> Iterator[Cells]:
     elif ending in _R_FILES:
         yield read_rds(path, reading)
     elif ending in READERS:
-        yield read_labelled(path, reading)
+        yield read_statistical(path, reading)
     else:
         yield from read_delimited(path, reading, sample, expect_header=ending not in _HEADERLESS)

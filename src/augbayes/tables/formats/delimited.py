@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
@@ -15,10 +15,11 @@ import pyarrow.csv
 
 from augbayes.base.errors import AugbayesError, notify
 from augbayes.base.text import TEXT
-from augbayes.tables.formats.cells import Cells, text_frame
+from augbayes.tables.formats.cells import Cells, in_arrow
 from augbayes.tables.formats.dialect import Dialect, find_dialect
 from augbayes.tables.formats.layout import SAMPLE_ROWS, Layout, find_layout
 from augbayes.tables.formats.unpacking import checked_blocks, open_bytes
+from augbayes.tables.numerals import matches
 from augbayes.tables.options import Reading
 
 _EXCEL_HINT = re.compile(r"sep=(.)[^\S\n]*(?=\n)")
@@ -84,11 +85,11 @@ def read_laid_out(
     file, done = _File(path, reading, dialect, layout, skipped_lines, escaped), 0
     lines = sample.split("\n")
     if any(map(str.strip, lines[file.skipped_lines :])) or len(lines) > SAMPLE_ROWS:
-        for frame, bare_na in (_aligned_blocks if dialect.aligned else _blocks)(file):
-            frame.index = pd.RangeIndex(done, done := done + len(frame))
-            yield replace(layout.cells(path.name, frame), bare_na=bare_na)
+        for columns in (_aligned_blocks if dialect.aligned else _blocks)(file):
+            yield layout.cells(path.name, columns, done)
+            done += len(columns[0])
     if not done:
-        yield Cells(path.name, pd.DataFrame(columns=layout.names, dtype=TEXT))
+        yield layout.cells(path.name, [pa.array([], pa.large_string())] * len(layout.names))
 
 
 def _has_escapes(path: Path) -> bool:
@@ -96,8 +97,7 @@ def _has_escapes(path: Path) -> bool:
         return any(b'\\"' in block or block.endswith(b"\\") for block in checked_blocks(path, stream))
 
 
-def _blocks(file: _File) -> Iterator[tuple[pd.DataFrame, frozenset[str]]]:
-    """Each block's cells, and the columns in which NA is R's missing value."""
+def _blocks(file: _File) -> Iterator[list[pa.Array]]:
     dialect, names, ragged = file.dialect, file.layout.names, []
 
     def on_ragged(row: pyarrow.csv.InvalidRow) -> str:
@@ -130,17 +130,16 @@ def _blocks(file: _File) -> Iterator[tuple[pd.DataFrame, frozenset[str]]]:
     try:
         with stream:
             for batch in pyarrow.csv.open_csv(stream, rows, cells, as_text):
-                columns = dict(zip(names, batch.columns, strict=True))
-                last = batch[-1][-1].as_py() if len(batch) else None
+                columns = batch.columns
+                last = columns[-1][-1].as_py() if len(batch) else None
                 if last and last.endswith("\n") and dialect.separator in last:
                     _check_quotes(file)
-                if doubtful and (row := _swallowing_row(batch.columns, dialect.separator)) is not None:
+                if doubtful and (row := _swallowing_row(columns, dialect.separator)) is not None:
                     _check_quotes(file)
                     _note_swallowing(file, done + row)
                     doubtful = False
                 done += len(batch)
-                bare_na = _spell_missing(columns) if dialect.like_r else frozenset()
-                yield text_frame(columns), bare_na
+                yield columns
     except pa.ArrowInvalid as error:
         if ragged:
             if "\n" in ragged[0].text.strip() and dialect.quotes:
@@ -149,16 +148,6 @@ def _blocks(file: _File) -> Iterator[tuple[pd.DataFrame, frozenset[str]]]:
         if "invalid UTF8" in str(error):
             raise UnicodeError from None
         raise
-
-
-def _spell_missing(columns: dict[str, pa.Array]) -> frozenset[str]:
-    """Put back R's NA, and name its columns. Beside the quoted text "NA", it has to be spelled otherwise."""
-    bare = set()
-    for name in [name for name, cells in columns.items() if cells.null_count]:
-        if pc.index(columns[name], "NA").as_py() < 0:
-            bare.add(name)
-        columns[name] = columns[name].fill_null("NA" if name in bare else "?")
-    return frozenset(bare)
 
 
 def _swallowing_row(columns: list[pa.Array], separator: str) -> int | None:
@@ -193,7 +182,7 @@ def _check_quotes(file: _File) -> None:
                 )
 
 
-def _aligned_blocks(file: _File) -> Iterator[tuple[pd.DataFrame, frozenset[str]]]:
+def _aligned_blocks(file: _File) -> Iterator[list[pa.Array]]:
     """Arrow has no parser for runs of spaces."""
     names = file.layout.names
     stream, encoding = file.contents()
@@ -213,9 +202,10 @@ def _aligned_blocks(file: _File) -> Iterator[tuple[pd.DataFrame, frozenset[str]]
             if len(odd):
                 cells = list(filter(None, odd.iloc[0]))
                 raise _ragged(file, " ".join(cells), len(cells))
-            if file.dialect.quotes and any(cells.str.contains("\n").any() for _, cells in frame.items()):
+            columns = [in_arrow(cells) for _, cells in frame.items()]
+            if file.dialect.quotes and any(matches(cells, "\n").any() for cells in columns):
                 _check_quotes(file)
-            yield frame.set_axis(names, axis=1), frozenset()
+            yield columns
 
 
 def _ragged(file: _File, text: str, cells: int) -> AugbayesError:

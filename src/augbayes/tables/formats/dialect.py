@@ -91,6 +91,7 @@ def find_dialect(source: str, text: str, reading: Reading, hinted: str | None) -
     if (
         quotes
         and separator == ","
+        and "'" in text
         and _WEKAS_CELL.search(text)
         and len(set(_widths(weka, text))) == 1 < len(set(_widths(dialect, text)))
     ):

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from augbayes.base.errors import AugbayesError, notify
 from augbayes.tables.formats.cells import Cells, Marks, check_width, checked_names
-from augbayes.tables.numerals import leanings, matches, parse_numbers
+from augbayes.tables.numerals import among, leanings, matches, parse_numbers
 from augbayes.tables.options import Reading
 
 SAMPLE_ROWS = 1_000
@@ -33,9 +33,14 @@ class Layout:
     decimal: str | None
     marks: Marks | None
 
-    def cells(self, source: str, frame: pd.DataFrame) -> Cells:
-        frame = _without_repeated_header(source, frame, self.header)
-        cells = Cells(source, frame, row_names=self.row_names, decimal=self.decimal, marks=self.marks)
+    def cells(self, source: str, columns: Sequence[pa.Array], first_row: int = 0) -> Cells:
+        rows = pd.RangeIndex(first_row, first_row + len(columns[0]))
+        named = dict(zip(self.names, columns, strict=True))
+        cells = Cells(source, named, rows, row_names=self.row_names, decimal=self.decimal, marks=self.marks)
+        # Files that were joined end to end repeat their header.
+        if len(self.header) > 1 and (repeats := cells.rows_like(self.header)).any():
+            notify(f"{source}: skipped rows that repeat the header.")
+            cells = cells.take(np.flatnonzero(~repeats))
         return cells.using(self.names)
 
 
@@ -101,10 +106,9 @@ class Grid:
         return np.asarray(matches(self.texts, pattern)[self.codes].any(axis=0))
 
     def marks(self, names: Sequence[str], expect_point: bool, number_cells: Collection[str] = ()) -> Marks:
-        stored = pc.is_in(self.texts, pa.array(list(number_cells), self.texts.type))
         codes = np.sort(self.codes, axis=0)
         first_time = np.diff(codes, axis=0, prepend=-1) > 0
-        told = np.where(stored.to_numpy(zero_copy_only=False), 0, leanings(self.texts))
+        told = np.where(among(self.texts, number_cells), 0, leanings(self.texts))
         votes = (told[codes] * first_time).sum(axis=0).tolist()
         doubtful = self.holding(r"^\D?\d+,\d{3}\D{0,2}$")
         return Marks(
@@ -116,19 +120,6 @@ def usual_width(widths: Sequence[int]) -> int:
     """The commonest number of cells, counting cells, so that a long title cannot outvote a short table."""
     seen = Counter(widths)
     return max(seen, key=lambda width: (seen[width] * min(width, 3), width))
-
-
-def _without_repeated_header(source: str, frame: pd.DataFrame, header: Sequence[str]) -> pd.DataFrame:
-    """Files that were joined end to end repeat their header."""
-    if len(header) < 2:
-        return frame
-    repeats = np.ones(len(frame), bool)
-    for position, name in enumerate(header[: frame.shape[1]]):
-        repeats &= (frame.iloc[:, position].str.strip(" \t\ufeff") == name).to_numpy(bool)
-        if not repeats.any():
-            return frame
-    notify(f"{source}: skipped rows that repeat the header.")
-    return frame[~repeats]
 
 
 def _below_title(

@@ -9,7 +9,7 @@ import pandas as pd
 
 from augbayes.base import limits
 from augbayes.base.errors import AugbayesError, reason
-from augbayes.tables.formats.cells import Cells, checked_names
+from augbayes.tables.formats.cells import Cells, checked_names, typed_cells
 
 PREFIX = "openml:"
 
@@ -29,7 +29,7 @@ def read_openml(source: str) -> Cells:
         ) from None
     frame = _dense(source, found) if found.frame is None else found.frame
     frame = frame[[*(name for name in frame if name not in targets), *targets]]
-    return Cells(source, frame, typed=True, numeric=frozenset(frame.select_dtypes("number")))
+    return typed_cells(source, frame, numeric=frozenset(frame.select_dtypes("number")))
 
 
 def _fetched(number: int) -> tuple[Any, list[str]]:

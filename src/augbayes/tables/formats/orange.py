@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from augbayes.base.errors import AugbayesError, listed
-from augbayes.tables.columns import Kind
-from augbayes.tables.formats.cells import Cells, checked_names
+from augbayes.tables.columns import Array, Kind
+from augbayes.tables.formats.cells import Cells, checked_names, joined_cells, typed_cells
 from augbayes.tables.formats.delimited import read_laid_out
 from augbayes.tables.formats.dialect import Dialect
 from augbayes.tables.formats.layout import Layout
@@ -46,14 +46,13 @@ def read_orange(path: Path, reading: Reading, sample: str, rows: int) -> Cells:
     names, types, flags = header if rows == 3 else zip(*map(_prefixed, header[0]), strict=True)
     names = checked_names(path.name, names)
     layout = Layout(rows, (), names, False, reading.decimal or ".", None)
-    first, *others = read_laid_out(path, reading, sample, dialect, layout, rows)
-    text = pd.concat([block.frame for block in (first, *others)])
+    text = joined_cells(list(read_laid_out(path, reading, sample, dialect, layout, rows)))
     kinds = {name: _KINDS.get(kind, "categorical") for name, kind in zip(names, types, strict=True)}
-    read = read_columns(replace(first, frame=text), kinds, (*_MISSING, *reading.na))
+    read = read_columns(text, kinds, (*_MISSING, *reading.na))
     tell_notes(path.name, {name: values.note for name, values in read.items()})
     frame = pd.DataFrame(
         {
-            name: _with_levels(first.source, name, read[name].series, kind)
+            name: _with_levels(path.name, name, read[name].array, kind)
             for name, kind in zip(names, types, strict=True)
         }
     )
@@ -63,10 +62,9 @@ def read_orange(path: Path, reading: Reading, sample: str, rows: int) -> Cells:
         return [name for name, cell in zip(names, flags, strict=True) if wanted.intersection(_words(cell))]
 
     *spare, target = flagged("class") or [""]
-    return Cells(
+    return typed_cells(
         path.name,
         frame,
-        typed=True,
         numeric=frozenset(name for name, kind in kinds.items() if kind == "numeric"),
         target=target or None,
         weights=next(iter(flagged("weight")), None),
@@ -93,14 +91,14 @@ def _prefixed(cell: str) -> Sequence[str]:
     return found[2], found[1].strip("cmiw").lower(), found[1].strip("CDST")
 
 
-def _with_levels(source: str, name: str, values: pd.Series, declared: str) -> pd.Series:
+def _with_levels(source: str, name: str, values: Any, declared: str) -> Array:
     """In place of a type, the header may list the levels."""
     if declared in _KINDS:
         return values
     levels = list(dict.fromkeys(_words(declared)))
-    if wrong := set(values.cat.categories).difference(levels):
+    if wrong := set(values.categories).difference(levels):
         raise AugbayesError(
             f"{source} gives {name!r} the value {listed(sorted(wrong), 1)}, which its header does not list. "
             "Mend either."
         )
-    return values.cat.set_categories(levels)
+    return values.set_categories(levels)

@@ -1,6 +1,7 @@
 """Parquet files, whose columns keep their stored types."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -9,11 +10,11 @@ import pyarrow.compute as pc
 import pyarrow.parquet
 
 from augbayes.base.text import TEXT
-from augbayes.tables.formats.cells import Cells, Marks, checked_names
+from augbayes.tables.formats.cells import Cells, Marks, checked_names, typed_cells
 from augbayes.tables.formats.layout import SAMPLE_CELLS, SAMPLE_ROWS, Grid
 from augbayes.tables.formats.unpacking import check_unpacked
+from augbayes.tables.numerals import LARGEST_EXACT
 from augbayes.tables.options import Reading
-from augbayes.tables.quantities import LARGEST_EXACT
 
 _BLOCK_ROWS = 100_000
 _TYPES = {pa.bool_(): pd.BooleanDtype(), pa.string(): TEXT, pa.large_string(): TEXT}
@@ -26,29 +27,32 @@ def read_parquet(path: Path, reading: Reading) -> Iterator[Cells]:
         stored = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
         names = checked_names(path.name, stored)
         if not file.metadata.num_rows:
-            yield Cells(path.name, pd.DataFrame(columns=names), typed=True)
+            yield typed_cells(path.name, pd.DataFrame(columns=names))
         check_unpacked(path, file.metadata.num_rows * len(names), "Save it in several files.")
         done, marks = 0, None
         for batch in file.iter_batches(_BLOCK_ROWS, columns=stored):
-            plain = pa.table([_plain(column) for column in batch.columns], names=names)
-            frame = plain.to_pandas(date_as_object=False, types_mapper=_TYPES.get)
-            for name in filter(lambda name: _outgrows_floats(plain[name]), names):
-                frame[name] = plain[name].to_pandas(types_mapper=_LONG_TYPES.get)
+            exact = dict(zip(names, batch.columns, strict=True))
+            cells = typed_cells(path.name, _plain_frame(exact), stored=exact, decimal=reading.decimal)
             if not done and not reading.decimal:
-                marks = _marks(frame)
-            frame.index = pd.RangeIndex(done, done := done + len(frame))
-            exact = pa.table(batch.columns, names=names).to_pandas(types_mapper=pd.ArrowDtype)
-            exact.index = frame.index
-            yield Cells(path.name, frame, True, stored=exact, decimal=reading.decimal, marks=marks).using(
-                names
-            )
+                marks = _marks(cells)
+            yield replace(cells, rows=cells.rows + done, marks=marks).using(names)
+            done += len(cells)
 
 
-def _marks(frame: pd.DataFrame) -> Marks:
-    head = frame.head(min(SAMPLE_ROWS, SAMPLE_CELLS // max(frame.shape[1], 1)))
-    head = head.select_dtypes(exclude="number")
-    rows = [[cell if isinstance(cell, str) else "" for cell in row] for row in head.to_numpy(object)]
-    return Grid.of(rows, head.shape[1]).marks(list(head), expect_point=True)
+def _plain_frame(exact: Mapping[str, pa.Array]) -> pd.DataFrame:
+    plain = pa.table({name: _plain(column) for name, column in exact.items()})
+    frame = plain.to_pandas(date_as_object=False, types_mapper=_TYPES.get)
+    for name, column in zip(plain.column_names, plain.columns, strict=True):
+        if _outgrows_floats(column):
+            frame[name] = column.to_pandas(types_mapper=_LONG_TYPES.get)
+    return frame
+
+
+def _marks(cells: Cells) -> Marks:
+    texts = {name: column for name, column in cells.columns.items() if isinstance(column, pa.Array)}
+    rows = min(SAMPLE_ROWS, SAMPLE_CELLS // max(len(texts), 1))
+    head = zip(*(column[:rows].fill_null("").to_pylist() for column in texts.values()), strict=True)
+    return Grid.of(list(head), len(texts)).marks(list(texts), expect_point=True)
 
 
 def _outgrows_floats(column: pa.ChunkedArray) -> bool:

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from augbayes.base.errors import AugbayesError, listed, notify, reason, unknown
+from augbayes.base.errors import AugbayesError, reason
 from augbayes.base.text import TEXT
-from augbayes.tables.formats.cells import UNNAMED, Cells, checked_names
-from augbayes.tables.formats.labelled import with_labels
+from augbayes.tables.formats.cells import UNNAMED, Cells, checked_names, chosen_table
+from augbayes.tables.formats.statistical import Coded, coded_cells
 from augbayes.tables.formats.unpacking import checked_blocks
 from augbayes.tables.options import Reading
 
@@ -47,17 +47,24 @@ def r_object(path: Path, constructors: Constructors | None = None, encoding: str
 
 def read_rds(path: Path, reading: Reading) -> Cells:
     found = r_object(path, _CLASSES, reading.encoding)
-    if isinstance(found, dict):
-        found = _chosen_table(path, {str(name): each for name, each in found.items()}, reading.sheet)
+    objects = found if isinstance(found, dict) else {}
+    if tables := {str(name): each for name, each in objects.items() if isinstance(each, _Table)}:
+        found = tables[
+            chosen_table(path.name, "data frame", list(tables), lambda name: tables[name].size, reading.sheet)
+        ]
     if not isinstance(found, _Table):
         raise AugbayesError(f"{path.name} holds no data frame. Save one, as with saveRDS(as.data.frame(x)).")
     names = checked_names(path.name, found.names)
-    columns = {name: _column(path, name, each) for name, each in zip(names, found.columns, strict=True)}
+    columns = dict(zip(names, found.columns, strict=True))
     if named := found.row_names.dtype.kind in "UO" and f"{UNNAMED}_1" not in columns:
-        columns = {f"{UNNAMED}_1": _column(path, "row.names", found.row_names), **columns}
-    if len(set(map(len, columns.values()))) != 1:
+        columns = {f"{UNNAMED}_1": found.row_names, **columns}
+    coded = {
+        name: each if isinstance(each, Coded) else Coded(pd.Series(_column(path, name, each)), {})
+        for name, each in columns.items()
+    }
+    if len({len(each.codes) for each in coded.values()}) != 1:
         raise AugbayesError(f"{path.name} holds no columns of one length. Save a plain data frame.")
-    return Cells(path.name, pd.DataFrame(columns), typed=True, row_names=named)
+    return coded_cells(path.name, coded, reading, row_names=named)
 
 
 class _Table:
@@ -68,22 +75,14 @@ class _Table:
         if len(self.columns) != len(self.names):
             self.columns = [None] * len(self.names)  # A name comes twice, which the check of names will tell.
 
-
-def _chosen_table(path: Path, objects: dict[str, Any], wanted: str | None) -> Any:
-    tables = {name: each for name, each in objects.items() if isinstance(each, _Table)}
-    if wanted is not None and wanted not in tables:
-        raise unknown("data frame", wanted, tables)
-    sizes = {name: sum(map(np.size, each.columns)) for name, each in tables.items()}
-    chosen = wanted or max(sizes, key=sizes.__getitem__, default="")
-    if wanted is None and len(tables) > 1:
-        others = listed(name for name in tables if name != chosen)
-        notify(f"{path.name}: read the largest data frame, {chosen!r}. For {others}, give --sheet.")
-    return tables.get(chosen)
+    @property
+    def size(self) -> int:
+        return sum(np.size(each.codes if isinstance(each, Coded) else each) for each in self.columns)
 
 
 def _column(path: Path, name: str, values: Any) -> Any:
     if isinstance(values, pd.Series | pd.Index | pd.Categorical):
-        return pd.Series(values).array
+        return values
     if isinstance(values, list):
         return pd.Series(values, dtype=object)
     if not hasattr(values, "dtype") or values.size != len(values):
@@ -114,13 +113,13 @@ def _factor(codes: Any, attributes: Attributes) -> pd.Categorical:
     return pd.Categorical.from_codes(from_zero, pd.Index(names), ordered="ordered" in attributes["class"])
 
 
-def _labelled(values: Any, attributes: Attributes) -> Any:
+def _haven_column(values: Any, attributes: Attributes) -> Any:
     """A column that haven read from SPSS or Stata."""
     codes: Any = attributes.get("labels")
     if np.asarray(values).dtype.kind not in "if" or not hasattr(codes, "coords"):
         return values
     labels = dict(zip(np.asarray(codes).tolist(), codes[codes.dims[0]].values.tolist(), strict=True))
-    return with_labels(pd.Series(_floats(values)), labels)
+    return Coded(pd.Series(_floats(values)), labels)
 
 
 def _long_integers(values: Any, attributes: Attributes) -> pd.Series:
@@ -134,7 +133,7 @@ _CLASSES: Constructors = {
     "ordered": _factor,
     "Date": lambda days, _: pd.to_datetime(_floats(days), unit="D"),
     "POSIXct": lambda seconds, _: pd.to_datetime(_floats(seconds), unit="s"),
-    "haven_labelled": _labelled,
+    "haven_labelled": _haven_column,
     "integer64": _long_integers,
     "ts": lambda values, _: values,
 }

@@ -11,6 +11,8 @@ from augbayes.base import limits
 from augbayes.base.errors import AugbayesError
 
 _BLOCK_BYTES = 4 << 20
+# What a cell takes in a text file, with its separator.
+LEAST_CELL_BYTES = 2
 COMPRESSED = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
 
 

@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile, is_zipfile
@@ -12,10 +13,10 @@ import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineSheet, CalamineWorkbook
 
-from augbayes.base.errors import listed, notify, unknown
-from augbayes.tables.formats.cells import Cells, text_frame
+from augbayes.base.errors import listed, notify
+from augbayes.tables.formats.cells import Cells, chosen_table
 from augbayes.tables.formats.layout import SAMPLE_ROWS, find_layout
-from augbayes.tables.formats.unpacking import check_unpacked
+from augbayes.tables.formats.unpacking import LEAST_CELL_BYTES, check_unpacked
 from augbayes.tables.options import Reading
 
 # The place of a cell that holds something, in the XML of a sheet.
@@ -24,7 +25,6 @@ _CELL_END = re.compile(rb"</(?:\w+:)?c>")
 # So many empty rows or columns part a stray cell from the table.
 _FAR = 1_000
 _FEW_STRAYS = 10
-_BYTES_A_CELL = 2
 
 
 def read_workbook(path: Path, reading: Reading) -> Cells:
@@ -44,9 +44,9 @@ def read_workbook(path: Path, reading: Reading) -> Cells:
         expect_point=True,
         number_cells=set().union(*numbers),
     )
-    columns = (pa.array(column[layout.start :], pa.large_string()) for column in zip(*rows, strict=True))
-    cells = layout.cells(path.name, text_frame(dict(zip(layout.names, columns, strict=True))))
-    return replace(cells, number_cells=dict(zip(layout.names, map(list, numbers), strict=True)))
+    columns = [pa.array(column[layout.start :], pa.large_string()) for column in zip(*rows, strict=True)]
+    number_cells = dict(zip(layout.names, map(list, numbers), strict=True))
+    return replace(layout.cells(path.name, columns), number_cells=number_cells)
 
 
 def _without_strays(path: Path) -> io.BytesIO | None:
@@ -77,7 +77,7 @@ def _trimmed(path: Path, xml: bytes) -> bytes | None:
     rows = np.array([int(row) for _, row in places])
     far = _beyond_gap(rows) | _beyond_gap(columns)
     area = (np.ptp(rows[~far]) + 1) * (np.ptp(columns[~far]) + 1) if not far.all() else 0
-    check_unpacked(path, _BYTES_A_CELL * area, "Clear the cells that lie far outside its table.")
+    check_unpacked(path, LEAST_CELL_BYTES * area, "Clear the cells that lie far outside its table.")
     if not far.any():
         return None
     strays = [places[position] for position in np.flatnonzero(far)]
@@ -102,18 +102,14 @@ def _beyond_gap(places: np.ndarray) -> np.ndarray:
 
 
 def _chosen_sheet(path: Path, book: CalamineWorkbook, wanted: str | None) -> CalamineSheet:
-    if wanted is not None:
-        by_folded = {name.casefold(): name for name in book.sheet_names}
-        if wanted.casefold() not in by_folded:
-            raise unknown("sheet", wanted, book.sheet_names)
-        return book.get_sheet_by_name(by_folded[wanted.casefold()])
-    sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
-    if not sheets:
+    if not book.sheet_names:
         raise OSError("it has no sheets")
-    largest = max(sheets, key=lambda sheet: sheet.height * sheet.width)
-    if others := [sheet.name for sheet in sheets if sheet.height and sheet is not largest]:
-        notify(f"{path.name}: read the largest sheet, {largest.name!r}. For {listed(others)}, give --sheet.")
-    return largest
+    sheet = cache(book.get_sheet_by_name)
+    return sheet(
+        chosen_table(
+            path.name, "sheet", book.sheet_names, lambda name: sheet(name).height * sheet(name).width, wanted
+        )
+    )
 
 
 def _rows(sheet: CalamineSheet) -> list[list[Any]]:

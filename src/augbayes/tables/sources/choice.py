@@ -8,14 +8,16 @@ from typing import Any
 
 import pandas as pd
 
+from augbayes.base.borrowed import column_arrays
 from augbayes.base.errors import AugbayesError
-from augbayes.tables.catalogue import CLASS_COLUMN, bundled_cells, bundled_name, bundled_names
-from augbayes.tables.columns import INFERRED, Types, column_labels
+from augbayes.tables.catalogue import CLASS_COLUMN, bundled_cells, bundled_data, bundled_names
+from augbayes.tables.columns import INFERRED, Array, Types, column_labels
 from augbayes.tables.formats.cells import Cells
 from augbayes.tables.formats.choice import is_openml, name_and_ending
 from augbayes.tables.inputs import is_streamed
+from augbayes.tables.names import chosen_kinds
 from augbayes.tables.options import Reading
-from augbayes.tables.reading import all_cells, chosen_kinds, table_of
+from augbayes.tables.reading import all_cells, table_of
 from augbayes.tables.screening import UNUSED_NOTE, unfit
 from augbayes.tables.sources.files import held_source, streamed_source
 from augbayes.tables.sources.folders import is_folder
@@ -51,7 +53,7 @@ def open_data(
     if is_folder(data):
         path = Path(data).expanduser()
         return streamed_source(path, path.resolve().name, reading, weights, types, keys)
-    if name := _bundled(data):
+    if name := bundled_data(data):
         return bundled_source(name, reading, weights, keys)
     return held_source(*_named_cells(data, reading), reading, weights, keys)
 
@@ -63,28 +65,24 @@ def whole_table(data: str, reading: Reading, screened: bool = True) -> tuple[str
     """
     if is_folder(data):
         raise AugbayesError(f"{data!r} is a folder. This command holds all its rows, so give it one file.")
-    name, cells = (name, bundled_cells(name)) if (name := _bundled(data)) else _named_cells(data, reading)
+    name, cells = (name, bundled_cells(name)) if (name := bundled_data(data)) else _named_cells(data, reading)
     frame = table_of(replace(cells, weights=None, unused=frozenset()), reading)
-    kinds = chosen_kinds(column_labels(cells.frame), reading)
+    kinds = chosen_kinds(cells.columns, reading)
     notes = {
         column: note
-        for column in column_labels(frame)
-        if screened and kinds[column] is None and (note := _why_no_node(cells, column, frame[column]))
+        for column, values in zip(column_labels(frame), column_arrays(frame), strict=True)
+        if screened and kinds[column] is None and (note := _why_no_node(cells, column, values))
     }
     tell_notes(cells.source, notes)
     return name, frame.drop(columns=list(notes))
 
 
-def _why_no_node(cells: Cells, column: str, values: pd.Series) -> str:
+def _why_no_node(cells: Cells, column: str, values: Array) -> str:
     if column == cells.weights:
         return "left out, since a network takes no weights; the rows count equally"
     if column in cells.unused:
         return UNUSED_NOTE
     return reason.note if (reason := unfit(column, values)) else ""
-
-
-def _bundled(data: str) -> str | None:
-    return None if Path(data).expanduser().is_file() else bundled_name(data)
 
 
 def _named_cells(data: str, reading: Reading) -> tuple[str, Cells]:

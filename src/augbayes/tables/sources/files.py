@@ -12,37 +12,25 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from augbayes.base import limits
+from augbayes.base.borrowed import column_arrays
 from augbayes.base.errors import AugbayesError, held_notices, listed, notify, plural
 from augbayes.base.text import TEXT
-from augbayes.tables.columns import FEW_VALUES, Column, Kind, Types, overridden_kinds
-from augbayes.tables.formats.cells import Cells
+from augbayes.tables.columns import FEW_VALUES, Array, Column, Kind, Types, overridden_kinds
+from augbayes.tables.formats.cells import Cells, holds_numbers
 from augbayes.tables.inputs import checked_weights
-from augbayes.tables.numerals import agreed, parse_numbers
+from augbayes.tables.names import chosen_kinds, find_column
+from augbayes.tables.numerals import agreed, are_whole, parse_numbers
 from augbayes.tables.options import Reading
-from augbayes.tables.reading import (
-    chosen_kinds,
-    find_column,
-    read_chunks,
-    surely_numeric,
-    tidy_blocks,
-    typed_columns,
-)
+from augbayes.tables.reading import read_chunks, surely_numeric, tidy_blocks, typed_columns
 from augbayes.tables.schema import Schema
 from augbayes.tables.screening import IDENTIFIER, UNUSED_NOTE, doubt_about_keeping, identifies_rows, unfit
 from augbayes.tables.sources.folders import part_files, with_columns
 from augbayes.tables.sources.frames import Keys
 from augbayes.tables.sources.source import Chunk, Reader, Source
-from augbayes.tables.values import (
-    are_whole,
-    holds_numbers,
-    kind_of_class,
-    notations_of,
-    read_columns,
-    read_values,
-    tell_notes,
-)
+from augbayes.tables.values import kind_of_class, notations_of, read_columns, read_values, tell_notes
 
 _SCREENED_ROWS = 20_000
 
@@ -71,20 +59,19 @@ class FileReader(Reader):
             yield self.chunk(with_columns(cells, self.names), columns)
 
     def chunk(self, cells: Cells, columns: Sequence[Column] | None = None) -> Chunk:
-        na, target, rows = self.na, str(self.target), len(cells.frame)
+        na, target, rows = self.na, str(self.target), len(cells)
         cells = cells.using(self.used)
         read_class = read_values(cells, target, self.class_kind, na)
-        y = read_class.series.dropna().rename(target)
-        stop = int(cells.frame.index[-1]) + 1 if rows else 0
+        y = pd.Series(read_class.array, cells.rows, name=target)
+        has_class, stop = y.notna().to_numpy(), int(cells.rows[-1]) + 1 if rows else 0
+        y = y[has_class]
         if y.empty:
             return Chunk(pd.DataFrame(), y, unlabelled=rows, stop=stop)
         # Rows with no class go first, so that a footnote in one cannot change a column's type.
-        cells = replace(cells, frame=cells.frame.loc[y.index]) if len(y) < rows else cells
-        weights = (
-            None
-            if self.weights is None
-            else checked_weights(read_values(cells, self.weights, "numeric", na).series)
-        )
+        cells = cells.take(np.flatnonzero(has_class)) if len(y) < rows else cells
+        weights = None
+        if self.weights is not None:
+            weights = checked_weights(read_values(cells, self.weights, "numeric", na).array)
         chunk = partial(
             Chunk, unlabelled=rows - len(y), keys=self.keys(cells), rows=y.index.to_numpy(), stop=stop
         )
@@ -100,17 +87,13 @@ class FileReader(Reader):
         return chunk(X, _as_classes(y), weights, notes, notations=notations_of(read))
 
     def keys(self, cells: Cells) -> pd.DataFrame | None:
-        """As the file has them, so that 007 stays 007."""
-        if not self.carried:
-            return None
-        names = list(self.carried)
-        return cells.frame[names] if cells.stored is None else cells.stored.loc[cells.frame.index, names]
+        return cells.verbatim(self.carried) if self.carried else None
 
     def kind_of_mixed(self, name: str, values: Sequence[Any]) -> Kind:
         """As one file with all these cells would be read. A block of nothing but NA, for one, is not text."""
-        cells = Cells("", pd.DataFrame({name: list(map(str, values))}))
+        cells = Cells("", {name: pa.array(map(str, values), pa.large_string())}, pd.RangeIndex(len(values)))
         try:
-            if not self.typed_files and holds_numbers(read_values(cells, name, None, ()).series):
+            if not self.typed_files and holds_numbers(read_values(cells, name, None, ()).array):
                 return "numeric"
         except AugbayesError:  # A word among numbers. Reading them as numbers will name its file and row.
             return "numeric"
@@ -123,10 +106,8 @@ class FileReader(Reader):
         _check_classes(f"The class {self.target!r} of {self.label}", classes, rows, self.class_kind)
         if unlabelled:
             notify(f"{self.label}: left out {plural(unlabelled, 'row')} with no class.")
-        merged = {
-            **self.notes,
-            **{name: note for name, note in notes.items() if name in (*self.features, self.target)},
-        }
+        used = {name: note for name, note in notes.items() if name in self.features or name == self.target}
+        merged = {**self.notes, **used}
         tell_notes(self.label, {name: merged.get(name, "") for name in self.names})
         return replace(self, notes=merged)
 
@@ -150,8 +131,9 @@ def held_source(name: str, cells: Cells, reading: Reading, weights: str | None, 
     """A table that has been read whole, and stays in memory."""
     reader, [chunk] = _screened(_roles(cells.source, cells, reading, weights, keys), [cells])
     reader = reader.conclude(np.asarray(chunk.y.unique()), len(chunk.y), chunk.notes, chunk.unlabelled)
+    X, carried = chunk.X.drop(columns=list(reader.left_out or ()), errors="ignore"), reader.keys(cells)
     return Source(
-        name, reader, [replace(chunk, X=chunk.X[list(reader.features)], keys=_keys_of(reader, cells, chunk))]
+        name, reader, [replace(chunk, X=X, keys=None if carried is None else carried.loc[chunk.positions])]
     )
 
 
@@ -168,12 +150,12 @@ def streamed_source(
     head: list[Cells] = []
     with held_notices() as told:
         for cells in (cells for file in files for cells in tidy_blocks(read_chunks(file, reading))):
-            head.append(with_columns(cells, list(head[0].frame)) if head else cells)
-            if (rows := rows + len(cells.frame)) >= _SCREENED_ROWS:
+            head.append(with_columns(cells, list(head[0].columns)) if head else cells)
+            if (rows := rows + len(cells)) >= _SCREENED_ROWS:
                 break
     for notice in dict.fromkeys(told):
         notify(notice)
-    first = next((cells for cells in head if len(cells.frame)), head[0])
+    first = next((cells for cells in head if len(cells)), head[0])
     reader = _roles(
         first.source if len(files) == 1 else Path(path).resolve().name, first, reading, weights, keys
     )
@@ -184,14 +166,9 @@ def streamed_source(
     return Source(name, _screened(reader, head)[0], files)
 
 
-def _keys_of(reader: FileReader, cells: Cells, chunk: Chunk) -> pd.DataFrame | None:
-    keys = reader.keys(cells)
-    return None if keys is None else keys.loc[chunk.positions]
-
-
 def _roles(label: str, cells: Cells, reading: Reading, weights: str | None, keys: Keys) -> FileReader:
     """Choose the class, weights and keys. Every other column that is not dropped is a feature, so far."""
-    names = tuple(cells.frame)
+    names = tuple(cells.columns)
     roles = {role: find_column(str(name), names) for role, name in (keys or {}).items()}
     kinds = {name: kind for name, kind in chosen_kinds(names, reading).items() if name not in roles.values()}
     if not kinds:
@@ -215,7 +192,7 @@ def _roles(label: str, cells: Cells, reading: Reading, weights: str | None, keys
         raise AugbayesError(
             f"{weights!r} cannot be the weights and also the class, or dropped. Check --target."
         )
-    unused = [name for name, kind in kinds.items() if name in cells.unused and kind is None]
+    unused = {name: UNUSED_NOTE for name, kind in kinds.items() if name in cells.unused and kind is None}
     kinds = {name: kind for name, kind in kinds.items() if name not in unused}
     declared: dict[str, Kind] = dict.fromkeys(surely_numeric(cells, kinds), "numeric")
     return FileReader(
@@ -229,7 +206,7 @@ def _roles(label: str, cells: Cells, reading: Reading, weights: str | None, keys
         features=kinds,
         class_kind=class_kind,
         typed_files=cells.typed,
-        notes=dict.fromkeys(unused, UNUSED_NOTE),
+        notes=unused,
         roles=roles,
         carried=tuple(roles.values()),
     )
@@ -240,18 +217,16 @@ def _screened(reader: FileReader, head: Sequence[Cells]) -> tuple[FileReader, li
 
     Also returns the chunks read.
     """
-    chunks, features, notes = (
-        [reader.chunk(cells) for cells in head],
-        dict(reader.features),
-        dict(reader.notes),
-    )
-    frames, left_out = [chunk.X for chunk in chunks if len(chunk.X)], {}
-    for name in [name for name, kind in features.items() if kind is None and frames]:
-        series = _stacked([frame[name] for frame in frames])
-        if reason := unfit(name, series):
+    chunks, left_out = [reader.chunk(cells) for cells in head], {}
+    features, notes = dict(reader.features), dict(reader.notes)
+    columns = zip(*(column_arrays(chunk.X) for chunk in chunks if len(chunk.X)), strict=True)
+    for (name, kind), parts in zip(reader.features.items(), columns, strict=False):
+        if kind is not None:
+            continue
+        if reason := unfit(name, values := _stacked(parts)):
             del features[name]
             left_out[name] = reason.kind
-        if note := reason.note if reason else doubt_about_keeping(series):
+        if note := reason.note if reason else doubt_about_keeping(values):
             notes[name] = note
     if not features:
         tell_notes(reader.label, notes)
@@ -264,7 +239,7 @@ def _screened(reader: FileReader, head: Sequence[Cells]) -> tuple[FileReader, li
         for name in reader.names
         if name in reader.carried
         or left_out.get(name) == IDENTIFIER
-        or (name not in used and identifies_rows(name, head[0].frame[name]))
+        or (name not in used and identifies_rows(name, head[0].series(name)))
     )
     kept = replace(reader, features=features, notes=notes, left_out=left_out, carried=carried)
     if any(cells.using(kept.used).decimal != cells.using(reader.used).decimal for cells in head):
@@ -272,12 +247,15 @@ def _screened(reader: FileReader, head: Sequence[Cells]) -> tuple[FileReader, li
     return replace(kept, notations=agreed(each for chunk in chunks for each in chunk.notations)), chunks
 
 
-def _stacked(parts: list[pd.Series]) -> pd.Series:
-    if len(parts) == 1:
-        return parts[0]
-    joined = pd.concat([part.dropna() for part in parts if part.notna().any()] or parts)
-    has_levels = any(isinstance(part.dtype, pd.CategoricalDtype) and part.notna().any() for part in parts)
-    return joined.astype(TEXT).astype("category") if has_levels else joined
+def _stacked(arrays: Sequence[Array]) -> Array:
+    if len(arrays) == 1:
+        return arrays[0]
+    parts = [part for part in (pd.Series(cells).dropna() for cells in arrays) if len(part)]
+    if not parts:
+        return arrays[0]
+    joined = pd.concat(parts)
+    has_levels = any(isinstance(part.dtype, pd.CategoricalDtype) for part in parts)
+    return joined.astype(TEXT).astype("category").array if has_levels else joined
 
 
 def _as_classes(y: pd.Series) -> pd.Series:

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import pyarrow as pa
+
 from augbayes.base.errors import AugbayesError, listed
 from augbayes.tables.catalogue import bundled_name
 from augbayes.tables.formats.cells import UNNAMED, Cells
@@ -62,17 +64,13 @@ def _in_natural_order(path: Path) -> list[str | int]:
 
 def with_columns(cells: Cells, names: Sequence[str]) -> Cells:
     """A later block, with the columns of the first one. Empty columns with no name may come and go."""
-    frame, stored = cells.frame, cells.stored
-    if list(frame) == list(names):
+    if list(cells.columns) == list(names):
         return cells
-    absent = {name for name in names if name not in frame and not name.startswith(UNNAMED)}
-    if odd := absent | (set(frame) - set(names)):
+    absent = {name for name in names if name not in cells.columns and not name.startswith(UNNAMED)}
+    if odd := absent | (cells.columns.keys() - names):
         raise AugbayesError(
             f"{cells.source} and the first file differ in the columns {listed(sorted(odd))}. "
             "A folder is read as one table, so give each file the same columns."
         )
-    return replace(
-        cells,
-        frame=frame.reindex(columns=names, fill_value=""),
-        stored=None if stored is None else stored[list(names)],
-    )
+    empty = pa.array([""] * len(cells), pa.large_string())
+    return replace(cells, columns={name: cells.columns.get(name, empty) for name in names})

@@ -46,13 +46,15 @@ class Chunk:
     def first(self, rows: int) -> "Chunk":
         """A copy of the first rows, without their weights."""
         keys = None if self.keys is None else self.keys.iloc[:rows].copy()
-        classes, labels = self.labelled
+        classes, labels = self.class_codes
         return Chunk(self.X.iloc[:rows].copy(), pd.Series(classes[labels[:rows]]), keys=keys)
 
     @cached_property
-    def labelled(self) -> tuple[np.ndarray, np.ndarray]:
+    def class_codes(self) -> tuple[np.ndarray, np.ndarray]:
         """The classes that occur, and each row's position among them."""
         return class_codes(self.y, len(self.X))
+
+    labelled = property(lambda self: self.class_codes)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
