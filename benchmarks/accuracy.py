@@ -134,7 +134,7 @@ def evaluate(field: bool, task: Task) -> Tables:
         warm_up(name)
         source = load()
         [data] = source.parts
-        _, labels = data.labelled
+        _, labels = data.class_codes
         splits = field_folds(labels, seed) if field else stratified(labels, UCI_FOLDS, 1, seed)
         began = time.process_time()
         record = cross_validate(held_table(source), {name: contender(name, seed, data.X)}, splits)

@@ -16,8 +16,8 @@ from augbayes.networks.network import Fitted
 from augbayes.networks.rds import read_bn
 from augbayes.tables.columns import column_position
 from augbayes.tables.formats.choice import read_cells
+from augbayes.tables.names import find_column
 from augbayes.tables.options import Reading
-from augbayes.tables.reading import find_column
 
 GivenArcs = str | os.PathLike[str] | Iterable[Sequence[Any]]
 
