@@ -65,7 +65,7 @@ def test_a_result_shows_itself_and_can_be_kept(result, tmp_path):
     assert result.verdict in repr(result)
     assert r"\toprule" in result.to_latex()
     report = result.write_report(tmp_path).read_text()
-    headings = ["more accurate", "<h2>Results", "<h2>Calibration", "<h2>Confusion", "<h2>Networks"]
+    headings = ["more accurate", "<h2>Results", "<h2>Calibration", "<h2>Confusion", "<h2>Features that go"]
     assert sorted(headings, key=report.index) == headings
     assert len(pd.read_csv(tmp_path / "arcs.csv").query("model == 'tan'")) == 8
     assert pickle.loads(pickle.dumps(result)).verdict == result.verdict

@@ -133,6 +133,12 @@ def test_it_says_when_missing_parents_starve_a_table():
     assert list(diagnose(X, y, "tan:missing=category", repeats=1).features.rows) == [600, 600]
 
 
+def test_leave_one_out_runs_once_whatever_the_repeats():
+    X, y = table(40)
+    ours, theirs = diagnose(X, y, folds="loo"), compare(X, y, folds="loo")
+    assert list(ours.summary.brier) == pytest.approx(list(theirs.summary.brier[:2]))
+
+
 def test_one_feature_makes_the_models_the_same():
     X, y = table()
     result = diagnose(X[["c"]], y)

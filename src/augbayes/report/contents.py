@@ -22,7 +22,8 @@ _TABLES = {
     "score": "scores nodes arcs columns",
     "learn": "arcs nodes strength",
     "crosscheck": "crosscheck",
-    "ong": "accuracy arcs crosscheck datasets features folds scores tests",
+    "ong": "accuracy arcs crosscheck datasets features folds scores tests ranges inferences grid algorithms "
+    "further further_tests",
     "wojcik": "summary tests arcs claims replicates",
     "uci": f"{_COMPARED} dataset_tests ranks published",
 }
@@ -57,6 +58,7 @@ _LIST = re.compile(rb"<!-- augbayes wrote (\{.*\}) -->\r?\n?")
 
 def expected_files(run: str, options: Mapping[str, Any]) -> list[str]:
     asked = [name for name in ("learning_curve", "bias_variance") if options.get(name)]
+    asked += ["mistake_costs"] if options.get("costs") else []
     tables = ["run", "verdict", *_TABLES.get(run, "").split(), *asked]
     pictures = picture_files("learning_curve") if "learning_curve" in asked else []
     if "ranks" in tables:

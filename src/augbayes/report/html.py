@@ -1,12 +1,11 @@
 """A page as HTML that needs no other file and makes no request."""
 
-from base64 import b64encode
 from collections.abc import Mapping
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from augbayes.report.drawing.style import styled, svg
+from augbayes.report.drawing.style import data_uri, styled
 from augbayes.report.page import Grid, Page, Picture
 
 
@@ -26,7 +25,5 @@ def page_html(page: Page, run: Mapping[str, Any], *, fragment: bool = False) -> 
 
 
 def _data_uri(picture: Picture) -> str:
-    # As an image, a drawing keeps its style sheet and its element ids to itself.
     with styled():
-        drawing = svg(picture.draw())
-    return "data:image/svg+xml;base64," + b64encode(drawing.encode()).decode()
+        return data_uri(picture.draw())

@@ -1,6 +1,5 @@
 """Pictures of a fitted model and of its explanations, and its view in a notebook."""
 
-from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Collection
 from html import escape
@@ -27,7 +26,7 @@ from augbayes.networks.graph import Arc, arcs_of, under_class
 from augbayes.networks.network import AnyCPT, Fitted, SparseCPT, rows_at
 from augbayes.report.drawing.contributions import Explained, contributions_figure
 from augbayes.report.drawing.networks import network_figure
-from augbayes.report.drawing.style import shortened, svg
+from augbayes.report.drawing.style import data_uri, shortened
 from augbayes.tables.columns import Features
 
 PLOTTED_ROWS = 6
@@ -173,14 +172,13 @@ def _pool_blocks(names: tuple[str, ...], pool: Pool) -> list[str]:
         (names[a], names[b]): held[a, b] for a, b in sorted(held, key=held.__getitem__, reverse=True)[:_PAIRS]
     }
     nodes = dict.fromkeys(name for pair in pairs for name in pair)
-    about = " These are the pairs of features that they join most, with a thicker line for more."
-    return [
-        _note(f"A mixture of {len(members)} members." + about * bool(pairs)),
-        _image(network_figure(nodes, pairs, widths=pairs.values(), undirected=pairs, dashed=False))
-        if pairs
-        else "",
-        f"<details><summary>The members</summary>{_html(pd.DataFrame(members))}</details>",
-    ]
+    blocks = [_note(f"A mixture of {len(members)} members.")]
+    if pairs:
+        about = "These are the pairs of features that its binned members join most; thicker is more often."
+        about += " Its Gaussian members and its trees are not drawn." * bool(pool.gaussian or pool.trees)
+        figure = network_figure(nodes, pairs, widths=pairs.values(), undirected=pairs, dashed=False)
+        blocks += [_note(about), _image(figure)]
+    return [*blocks, f"<details><summary>The members</summary>{_html(pd.DataFrame(members))}</details>"]
 
 
 def _picture(names: tuple[str, ...], arcs: list[Arc], idle: Collection[int] = ()) -> str:
@@ -199,8 +197,7 @@ def _picture(names: tuple[str, ...], arcs: list[Arc], idle: Collection[int] = ()
 
 
 def _image(figure: Figure) -> str:
-    source = "data:image/svg+xml;base64," + b64encode(svg(figure).encode()).decode()
-    return f'<img alt="The network" style="max-width: 100%" src="{source}">'
+    return f'<img alt="The network" style="max-width: 100%" src="{data_uri(figure)}">'
 
 
 def _html(frame: pd.DataFrame) -> str:

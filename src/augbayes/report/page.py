@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 # A picture of more nodes than this cannot be read, so it is not drawn unasked.
 MOST_NODES_DRAWN = 80
+_CHANCE_KEY = " A dotted orange arc is no stronger than chance would make it, or joins a column of one bin."
 _FIGURE = re.compile(r"[<>\[(]?\s?[-+−]?(\.?\d|inf\b)(?!.*[^\W\d_]{4})")
 
 
@@ -124,14 +125,20 @@ class Figures:
         return lambda *given, **options: getattr(import_module(self._module), name)(*given, **options)
 
 
-def network_picture(nodes: Sequence[str], arcs: pd.DataFrame, target: str | None, caption: str) -> Picture:
-    """`arcs` has the columns parent and child, and may have association, at_chance and directed."""
+def network_picture(
+    nodes: Sequence[str] | None, arcs: pd.DataFrame, caption: str, **marks: Any
+) -> Picture | Text:
+    """`arcs` has the columns parent and child, and may have at_chance and directed.
+
+    With no `nodes`, those that the arcs join are drawn. `marks` go to `network_figure`.
+    """
+    nodes = list(dict.fromkeys([*arcs.parent, *arcs.child])) if nodes is None else nodes
+    if len(nodes) > MOST_NODES_DRAWN:
+        return Text(f"A network of {len(nodes):,} nodes is too large to draw. arcs.csv has its arcs.")
     pairs = list(zip(arcs.parent, arcs.child, strict=True))
-    marks = {
-        "widths": arcs.get("association"),
-        "doubtful": list(compress(pairs, arcs.get("at_chance", ()))),
-        "undirected": list(compress(pairs, ~arcs.directed)) if "directed" in arcs else (),
-        "dashed": False,
-    }
+    if "directed" in arcs:
+        marks["undirected"] = list(compress(pairs, ~arcs.directed))
+    if doubtful := list(compress(pairs, arcs.get("at_chance", ()))):
+        caption += _CHANCE_KEY
     drawing = Figures("augbayes.report.drawing.networks")
-    return Picture(lambda: drawing.network_figure(nodes, pairs, target=target, **marks), caption)
+    return Picture(lambda: drawing.network_figure(nodes, pairs, doubtful=doubtful, **marks), caption)

@@ -91,6 +91,16 @@ def crosscheck_table(sources: Sequence[Source], with_bnlearn: bool) -> pd.DataFr
 
 def findings(checks: pd.DataFrame) -> list[str]:
     """What a `crosscheck_table` shows, in plain sentences."""
+    sentences = agreements(checks)
+    for note, own in checks[checks.passed & (checks.fault != 0)].groupby("note", sort=False):
+        sentences.append(f"{note} Here that comes to as much as {own.fault.abs().max():,.2f}, as predicted.")
+    if "bnlearn" not in set(checks.peer):
+        sentences.append("The bnlearn check was not made. It needs R: run augbayes install-r.")
+    return sentences
+
+
+def agreements(checks: pd.DataFrame) -> list[str]:
+    """A sentence for each peer."""
     sentences = []
     for peer, own in checks.groupby("peer", sort=False):
         failed = own[~own.passed]
@@ -102,10 +112,6 @@ def findings(checks: pd.DataFrame) -> list[str]:
         else:
             proviso = ", once pgmpy's known faults are allowed for" if own.fault.any() else ""
             sentences.append(f"{peer} and the native engine agree in all {len(own)} checks{proviso}.")
-    for note, own in checks[checks.passed & (checks.fault != 0)].groupby("note", sort=False):
-        sentences.append(f"{note} Here that comes to as much as {own.fault.abs().max():,.2f}, as predicted.")
-    if "bnlearn" not in set(checks.peer):
-        sentences.append("The bnlearn check was not made. It needs R: run augbayes install-r.")
     return sentences
 
 

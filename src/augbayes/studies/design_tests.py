@@ -1,18 +1,26 @@
-"""The tests that fit a design: of its folds or, if it has one split, of that split's rows or groups."""
+"""The tests that fit a design: of its folds, of one split's rows or groups, or of many data sets."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from augbayes.base.errors import AugbayesError
+from augbayes.evaluation.across import across_tests, mean_ranks, wilcoxon_tests
 from augbayes.evaluation.held_out import HeldOut
 from augbayes.evaluation.jackknife import as_copies, pseudo_values
-from augbayes.evaluation.metrics import METRICS
+from augbayes.evaluation.metrics import METRICS, OF_RANKING, describe
 from augbayes.evaluation.paired import mcnemar_tests, paired_tests, with_interval
 from augbayes.evaluation.protocol import Scheme
-from augbayes.evaluation.significance import Pair, Row
+from augbayes.evaluation.significance import Pair, Row, all_pairs
 from augbayes.evaluation.sums import Sums, exact_sums
-from augbayes.studies.verdicts import pair_families
+from augbayes.studies.verdicts import BASELINE
+
+
+def pair_families(models: Collection[str]) -> tuple[list[Pair], list[Pair]]:
+    """The models' pairs and the baseline's. They are corrected apart, so it changes no other p-value."""
+    contenders = [model for model in models if model != BASELINE]
+    return all_pairs(contenders), [(model, BASELINE) for model in contenders if BASELINE in models]
 
 
 def fold_tests(sums: Sums, chosen: str, rope: float, scheme: Scheme | None = None) -> list[Row]:
@@ -49,7 +57,7 @@ def fold_tests(sums: Sums, chosen: str, rope: float, scheme: Scheme | None = Non
             )
             if metric == "accuracy" and separate_rows and not sums.weighted:
                 rows += _mcnemar(sums, pairs)
-    return rows
+    return within_range(rows)
 
 
 def one_split_tests(
@@ -82,6 +90,21 @@ def one_split_tests(
             rows += own
             if metric == "accuracy" and units is None and not sums.weighted:
                 rows += map(with_interval, _mcnemar(sums, pairs), own)
+    return within_range(rows)
+
+
+def set_tests(scores: Mapping[str, np.ndarray], metric: str) -> tuple[list[Row], dict[str, float]]:
+    """From a score for each data set: the tests, and the mean ranks, in which the baseline takes no part."""
+    ranked = {model: each for model, each in scores.items() if model != BASELINE}
+    tests = across_tests(ranked, metric) + wilcoxon_tests(scores, metric, pair_families(scores)[1])
+    return tests, mean_ranks(ranked, metric)
+
+
+def within_range(rows: list[Row]) -> list[Row]:
+    """Two shares differ by at most 1, which the t-interval of a few folds can pass."""
+    for row in rows:
+        if "low" in row and (describe(row["metric"]).percent or row["metric"] in (*OF_RANKING, "f1")):
+            row["low"], row["high"] = max(row["low"], -1.0), min(row["high"], 1.0)
     return rows
 
 

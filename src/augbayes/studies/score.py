@@ -21,7 +21,7 @@ from augbayes.networks.graph import Arc, Parents, arcs_of, parents_of, under_cla
 from augbayes.networks.scores.classic import CLASSIC_SCORES
 from augbayes.networks.scores.registry import Score
 from augbayes.networks.search import Search
-from augbayes.studies.study import Study, labelled, run_table
+from augbayes.studies.study import Study, run_table, with_dataset
 from augbayes.studies.verdicts import in_prose, shown, verdict_table
 from augbayes.tables.coding import DEFAULT_BINNING, note_scored_coding
 from augbayes.tables.sample import Sample
@@ -84,7 +84,7 @@ def score_networks(source: Source, request: ScoreRequest, engine_name: str) -> S
         {
             "run": run_table(engine.name, request.seed, engine.versions(), **settings),
             "verdict": verdict_table(_findings(totals)),
-            **{name: labelled(each, source.name) for name, each in tables.items()},
+            **{name: with_dataset(each, source.name) for name, each in tables.items()},
         },
     )
 

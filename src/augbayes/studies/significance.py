@@ -5,11 +5,11 @@ from typing import Any
 import pandas as pd
 
 from augbayes.base.errors import AugbayesError, check_choice, notify
-from augbayes.evaluation.across import across_tests, mean_ranks, wilcoxon_tests
 from augbayes.evaluation.metrics import METRICS, OTHER_METRICS
 from augbayes.evaluation.paired import check_rope, paired_tests
 from augbayes.evaluation.significance import as_table
 from augbayes.studies import verdicts
+from augbayes.studies.design_tests import pair_families, set_tests, within_range
 from augbayes.studies.fold_scores import FoldScores, read_scores
 from augbayes.studies.study import Study, run_table
 
@@ -50,14 +50,11 @@ def significance_study(
 
 def _on_one_set(values: pd.DataFrame, metric: str, folds: int | None, rope: float) -> Study:
     scores = {model: column.to_numpy() for model, column in values.items()}
-    families = filter(None, verdicts.pair_families(scores))
-    tests = as_table(
-        [
-            row
-            for pairs in families
-            for row in paired_tests(scores, metric, pairs=pairs, folds=folds, rope=rope)
-        ]
-    )
+    rows = []
+    for pairs in pair_families(scores):
+        rows += paired_tests(scores, metric, pairs=pairs, folds=folds, rope=rope)
+    # Another tool may give AUC or F1 in per cent.
+    tests = as_table(within_range(rows) if values.max(axis=None) <= 1 else rows)
     ranking = verdicts.best_first(values.mean().to_dict(), metric)
     design: dict[str, Any] = {"folds": folds, "repeats": len(values) // folds, "rope": rope} if folds else {}
     run = run_table("none", None, metric=metric, rows="folds" if folds else "replicates", **design)
@@ -65,12 +62,8 @@ def _on_one_set(values: pd.DataFrame, metric: str, folds: int | None, rope: floa
 
 
 def _over_sets(values: pd.DataFrame, metric: str) -> Study:
-    scores = {model: column.to_numpy() for model, column in values.items()}
-    ranked = {model: each for model, each in scores.items() if model != verdicts.BASELINE}
-    tests = as_table(
-        across_tests(ranked, metric) + wilcoxon_tests(scores, metric, verdicts.pair_families(scores)[1])
-    )
-    ranks = mean_ranks(ranked, metric)
+    rows, ranks = set_tests({model: column.to_numpy() for model, column in values.items()}, metric)
+    tests = as_table(rows)
     summary = _summary(values).assign(rank=lambda table: table.model.map(ranks))
     sentences = verdicts.on_many_sets(tests, sorted(ranks, key=ranks.__getitem__), metric)
     return _study(run_table("none", None, metric=metric, rows="datasets"), sentences, summary, tests, values)

@@ -17,7 +17,7 @@ _PACKAGES = ("augbayes", "numpy", "pandas", "numba", "scikit-learn", "scipy", "s
 class Study:
     """Named tables. `run` has one row; `verdict`, where present, has a `text` column of plain sentences."""
 
-    tables: Mapping[str, pd.DataFrame]
+    tables: Tables
 
 
 def run_table(
@@ -28,5 +28,5 @@ def run_table(
     return pd.DataFrame([{"engine": engine, "seed": seed, **settings, "versions": versions}])
 
 
-def labelled(table: pd.DataFrame, dataset: str) -> pd.DataFrame:
+def with_dataset(table: pd.DataFrame, dataset: str) -> pd.DataFrame:
     return table.assign(dataset=dataset)[["dataset", *table.columns]]

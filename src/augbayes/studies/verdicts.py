@@ -1,13 +1,14 @@
 """Plain sentences that say what a `tests` table shows."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import floor, log10
 from typing import Any
 
 import pandas as pd
 
 from augbayes.evaluation.metrics import describe
-from augbayes.evaluation.significance import LEVEL, Pair, all_pairs
+from augbayes.evaluation.significance import LEVEL
+from augbayes.models.costs import Costs
 from augbayes.models.registry import LEARNERS
 
 BASELINE = "majority"
@@ -15,7 +16,6 @@ BASELINE = "majority"
 FEWEST_SETS = 6
 # These judge the probabilities, so they see what the labels hide. The first suits a rare class best.
 OF_PROBABILITIES = ("average_precision", "auc", "brier", "log_loss")
-HOLM = " after Holm's correction"
 _TITLES = {name: learner.title for name, learner in LEARNERS.items() if name == learner.name != BASELINE}
 _OPPOSITES = {"a": "b", "a_better": "b_better", "wins": "losses"}
 _OPPOSITES |= {right: left for left, right in _OPPOSITES.items()}
@@ -25,6 +25,11 @@ def shown(model: str) -> str:
     """A model's name as prose has it."""
     head, colon, settings = model.partition(":")
     return _TITLES.get(head, head) + colon + settings
+
+
+def usual_metric(costs: Costs) -> str:
+    """Labels that minimise cost give up accuracy on purpose."""
+    return "accuracy" if costs is None else "cost"
 
 
 def baseline_name(tests: pd.DataFrame, metric: str) -> str:
@@ -39,12 +44,6 @@ def in_prose(parts: Iterable[str]) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
-def pair_families(models: Collection[str]) -> tuple[list[Pair], list[Pair]]:
-    """The models' pairs and the baseline's. They are corrected apart, so it changes no other p-value."""
-    contenders = [model for model in models if model != BASELINE]
-    return all_pairs(contenders), [(model, BASELINE) for model in contenders if BASELINE in models]
-
-
 def best_first(scores: Mapping[str, float], metric: str) -> list[str]:
     """The models apart from the baseline. Of equals, the one named first leads."""
     models = [model for model in scores if model != BASELINE]
@@ -57,30 +56,31 @@ def verdict_test(tests: pd.DataFrame, metric: str) -> str:
     return next((test for test in ("corrected-t", "mcnemar") if test in present), "paired-t")
 
 
+def deciding(tests: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """The rows of the one test that a verdict on this metric rests on."""
+    return tests[(tests.metric == metric) & (tests.test == verdict_test(tests, metric))]
+
+
 def on_one_set(tests: pd.DataFrame, ranking: Sequence[str], metric: str, rope: float) -> list[str]:
     """What a reader should know about the top two, then the leader against each of the rest."""
-    test = verdict_test(tests, metric)
     leader, *others = ranking
-    note = HOLM if len(others) > 1 else ""
-    rows = [leader_row(tests, leader, other, metric, test) for other in others]
-    sentences = [t_sentence(row, note) for row in rows[:1]]
-    if others:
-        top = (tests, leader, others[0])
-        plain = leader_row(*top, metric, "paired-t")
-        if test == "corrected-t" and plain["p_holm"] < LEVEL <= rows[0]["p_value"]:
-            sentences.append(
-                f"A plain paired t-test would claim a difference ({p_text(plain['p_holm'])}), but it takes "
-                "the folds for independent, and their training rows overlap."
-            )
-        if (bayesian := leader_row(*top, metric, "bayesian-t")) and bayesian["low"] < bayesian["high"]:
-            sentences.append(_bayesian_sentence(bayesian, rope))
-        brier = leader_row(*top, "brier", verdict_test(tests, "brier"))
-        if metric != "brier" and brier and brier["p_holm"] < LEVEL:
-            sentences.append(f"As for the probabilities, {t_sentence(brier, note)}")
-    sentences += [t_sentence(row, note) for row in rows[1:]]
-    if row := leader_row(tests, leader, BASELINE, metric, test):
-        sentences.append(t_sentence(row, HOLM if others else ""))
-    return sentences
+    rows = [leader_row(tests, leader, other, metric) for other in (*others, BASELINE)]
+    first, *rest = map(t_sentence, filter(None, rows))
+    return [first, *(_on_top_two(tests, rows[0], rope) if others else ()), *rest]
+
+
+def _on_top_two(tests: pd.DataFrame, row: Mapping[str, Any], rope: float) -> Iterator[str]:
+    top, metric = (tests, row["a"], row["b"]), row["metric"]
+    plain = leader_row(*top, metric, "paired-t")
+    if row["test"] == "corrected-t" and plain["p_holm"] < LEVEL <= row["p_value"]:
+        yield (
+            f"A plain paired t-test would claim a difference ({p_text(plain['p_holm'])}), but it takes "
+            "the folds for independent, and their training rows overlap."
+        )
+    if (bayesian := leader_row(*top, metric, "bayesian-t")) and bayesian["low"] < bayesian["high"]:
+        yield _bayesian_sentence(bayesian, rope)
+    if metric != "brier" and (brier := leader_row(*top, "brier")) and brier["p_holm"] < LEVEL:
+        yield f"As for the probabilities, {t_sentence(brier)}"
 
 
 def on_many_sets(tests: pd.DataFrame, ranking: Sequence[str], metric: str) -> list[str]:
@@ -91,8 +91,7 @@ def on_many_sets(tests: pd.DataFrame, ranking: Sequence[str], metric: str) -> li
     # On a small sample, the exact test follows the usual one and overrules it.
     friedman = tests.p_value[tests.test.str.startswith("friedman") & (tests.metric == metric)].tail(1)
     differ = len(others) < 2 or friedman.item() < LEVEL
-    note = HOLM if len(others) > 1 else ""
-    sentences = [_wilcoxon_sentence(row, sets, differ, note) for row in rows]
+    sentences = [_wilcoxon_sentence(row, sets, differ) for row in rows]
     if len(others) > 1:
         finding = "finds that they differ" if differ else "finds no difference among them"
         sentences.append(
@@ -105,18 +104,31 @@ def on_many_sets(tests: pd.DataFrame, ranking: Sequence[str], metric: str) -> li
     return sentences
 
 
+def chance_note(arcs: pd.DataFrame, is_tree: bool) -> str:
+    """`is_tree` says that the model is a TAN that must join all the features."""
+    if not (count := int(arcs.at_chance.sum())):
+        return ""
+    note = f"These rows give no clear support to {count:,} of the model's {len(arcs):,} arcs."
+    return note + is_tree * (
+        " TAN joins every feature, with or without evidence, and such arcs can add noise. Compare it with "
+        "the model tan:tree=forest, which keeps only the arcs that earn their place."
+    )
+
+
 def verdict_table(sentences: Iterable[str]) -> pd.DataFrame:
     return pd.DataFrame({"text": list(sentences)})
 
 
-def leader_row(tests: pd.DataFrame, one: str, other: str, metric: str, test: str) -> dict[str, Any]:
+def leader_row(tests: pd.DataFrame, one: str, other: str, metric: str, test: str = "") -> dict[str, Any]:
     """The pair's row, if any, turned so that `a` is ahead and a positive difference favours it."""
-    pair = ((tests.a == one) & (tests.b == other)) | ((tests.a == other) & (tests.b == one))
-    found = tests[pair & (tests.metric == metric) & (tests.test == test)].to_dict("records")
+    own = tests[(tests.metric == metric) & (tests.test == test)] if test else deciding(tests, metric)
+    family = own[(own.b == BASELINE) == (BASELINE in (one, other))]
+    found = family[family.a.isin([one, other]) & family.b.isin([one, other])].to_dict("records")
     if not found:
         return {}
     row, lower = found[0], describe(metric).lower_is_better
     row["baseline"] = baseline_name(tests, metric)
+    row["p"] = p_text(row["p_holm"]) + (" after Holm's correction" if len(family) > 1 else "")
     # Wilcoxon's test goes by ranks, which one large difference cannot outweigh as it can the mean.
     lead = row["rank_biserial" if test == "wilcoxon" else "difference"] * (-1 if lower else 1)
     behind = lead < 0 or (lead == 0 and row["a"] != one)
@@ -127,12 +139,12 @@ def leader_row(tests: pd.DataFrame, one: str, other: str, metric: str, test: str
     return row
 
 
-def t_sentence(row: Mapping[str, Any], note: str) -> str:
+def t_sentence(row: Mapping[str, Any]) -> str:
     a, b, metric = _name(row, "a"), _name(row, "b"), row["metric"]
     label, size = describe(metric).label, max(abs(row["low"]), abs(row["high"]))
     lead = _amount(row["difference"], metric, size)
     ends = " to ".join(_number(row[end], metric, size) for end in ("low", "high"))
-    evidence = f"95% interval {ends}, {p_text(row['p_holm'])}{note}"
+    evidence = f"95% interval {ends}, {row['p']}"
     if row["p_holm"] >= LEVEL:
         detail = f"{a} leads by {lead}, {evidence}" if size else "they score the same every time, p = 1"
         if row["p_value"] < LEVEL:
@@ -154,11 +166,11 @@ def _bayesian_sentence(row: Mapping[str, Any], rope: float) -> str:
     )
 
 
-def _wilcoxon_sentence(row: Mapping[str, Any], sets: int, models_differ: bool, note: str) -> str:
+def _wilcoxon_sentence(row: Mapping[str, Any], sets: int, models_differ: bool) -> str:
     a, b, metric = _name(row, "a"), _name(row, "b"), row["metric"]
     label, mean = describe(metric).label, _amount(row["difference"], metric, abs(row["difference"]))
     record = f"wins {row['wins']}, ties {row['ties']} and loses {row['losses']}"
-    evidence = f"mean lead {mean}, Wilcoxon {p_text(row['p_holm'])}{note}"
+    evidence = f"mean lead {mean}, Wilcoxon {row['p']}"
     if models_differ and row["p_holm"] < LEVEL:
         claim = f"is more accurate than {b}" if metric == "accuracy" else f"beats {b} on {label}"
         return f"Over {sets} data sets, {a} {claim}: it {record} ({evidence})."

@@ -1,6 +1,5 @@
 """The report's sections on what the paper leaves open: its protocol, other algorithms, its further work."""
 
-from collections.abc import Mapping
 from functools import partial
 
 import pandas as pd
@@ -11,6 +10,7 @@ from augbayes.papers.ong.published import DATASETS, HAYES_ROTH_TRAINING_ROWS
 from augbayes.papers.ong.verdict import NO_R, paired_outcome
 from augbayes.report.format import ABSENT, fixed, interval, p_value, percent, whole
 from augbayes.report.page import Figures, Grid, Picture, Section, Text
+from augbayes.studies.study import Tables
 from augbayes.studies.verdicts import shown
 
 figures = Figures("augbayes.papers.ong.figures")
@@ -27,7 +27,7 @@ def titles(table: pd.DataFrame) -> pd.Series:
     return table.dataset.map(lambda name: DATASETS[name].title)
 
 
-def ranges_section(tables: Mapping[str, pd.DataFrame]) -> Section:
+def ranges_section(tables: Tables) -> Section:
     ranges, inferences = tables["ranges"], tables["inferences"]
     choices = " ".join(f"{_MEANINGS[name]} ({name}): {', '.join(own)}." for name, own in CHOICES.items())
     swings = ranges.filter(like="swing_").max(axis=1).map(percent)

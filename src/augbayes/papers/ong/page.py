@@ -78,9 +78,8 @@ def _networks(features: pd.DataFrame, arcs: pd.DataFrame) -> Section:
         own = arcs[(arcs.dataset == name) & (arcs.model == model)]
         nodes = list(features.feature[features.dataset == name])
         what = f"with {plural(len(own), 'learned arc')}" if model == "hc" else "as naive Bayes"
-        blocks.append(
-            network_picture(nodes, own, "class", f"Figure {number}. {DATASETS[name].title}, {what}.")
-        )
+        caption = f"Figure {number}. {DATASETS[name].title}, {what}."
+        blocks.append(network_picture(nodes, own, caption, target="class"))
     return Section("Figures 2 to 5: the networks", blocks, terminal=False)
 
 

@@ -1,6 +1,6 @@
 """Which of the paper's claims hold, in sentences worked out from the tables."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
@@ -9,6 +9,8 @@ from augbayes.evaluation.significance import LEVEL
 from augbayes.papers.ong.published import DATASETS, SCORE_NAMES
 from augbayes.papers.ong.ranges import AS_NUMBERS, FEWER_ARCS, most_cells_near
 from augbayes.papers.ong.scores import MATCH, MATCH_2011, MISPRINT, OTHER_ISS, UNEXPLAINED
+from augbayes.studies.crosscheck import agreements
+from augbayes.studies.study import Tables
 from augbayes.studies.verdicts import in_prose, p_text, shown
 
 WITHIN_A_POINT, NOT_REPRODUCED = "within a point", "not reproduced"
@@ -20,7 +22,7 @@ _READINGS = {
 }
 
 
-def findings(tables: Mapping[str, pd.DataFrame]) -> list[str]:
+def findings(tables: Tables) -> list[str]:
     tests = tables["tests"].query("test == 'corrected-t'")
     with_arcs = tables["datasets"].query("arcs > 0").dataset
     return [
@@ -181,16 +183,8 @@ def _favouring_nb(scores: pd.DataFrame, column: str) -> list[tuple[str, str]]:
 
 
 def _crosscheck(checks: pd.DataFrame) -> str:
-    sentences = []
-    for peer, own in checks.groupby("peer", sort=False):
-        if failed := (~own.passed).sum():
-            sentences.append(f"{peer} and the native engine disagree in {failed} of {len(own)} checks.")
-        else:
-            proviso = ", once its known faults are allowed for" if own.fault.any() else ""
-            sentences.append(f"{peer} agrees with the native engine in all {len(own)} checks{proviso}.")
-    if "bnlearn" not in set(checks.peer):
-        sentences.append(f"The bnlearn check was not made: {NO_R}.")
-    return " ".join(sentences)
+    missing = "" if "bnlearn" in set(checks.peer) else f" The bnlearn check was not made: {NO_R}."
+    return " ".join(agreements(checks)) + missing
 
 
 def _title(name: str) -> str:

@@ -10,8 +10,9 @@ import pandas as pd
 
 from augbayes.base.errors import AugbayesError
 from augbayes.tables.formats.choice import name_and_ending
+from augbayes.tables.names import ALL
 from augbayes.tables.options import Reading
-from augbayes.tables.reading import ALL, all_cells
+from augbayes.tables.reading import all_cells
 from augbayes.tables.sources.choice import open_data
 from augbayes.tables.sources.folders import MANIFEST, table_files
 from augbayes.tables.sources.source import Source

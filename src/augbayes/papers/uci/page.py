@@ -15,7 +15,7 @@ figures = Figures("augbayes.report.pages.compare_figures")
 def page(study: Study) -> Page:
     published = study.tables["published"]
     picture = Picture(
-        lambda: figures.published_figure(published),
+        lambda: figures.scatter_figure(_panels(published)),
         "A point for each row of Table 1. On the diagonal, our figure equals the printed one.",
     )
     return Page(
@@ -26,6 +26,17 @@ def page(study: Study) -> Page:
         subtitle=f"{protocol(study.tables['run'].iloc[0])} Numbers get MDL bins within each fold, "
         "tables add-one smoothing, and missing values are summed out.",
     )
+
+
+def _panels(published: pd.DataFrame) -> list[tuple[pd.Series, pd.Series, str]]:
+    return [
+        (
+            (100 * rows.published).rename(f"{shown(model)} in Table 1: accuracy %"),
+            (100 * rows.accuracy).rename(f"{shown(model)} here: accuracy %"),
+            model,
+        )
+        for model, rows in published.dropna(subset="difference").set_index("printed").groupby("model")
+    ]
 
 
 def _beside(published: pd.DataFrame) -> Grid:

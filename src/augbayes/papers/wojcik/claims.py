@@ -68,7 +68,7 @@ def _expected(tests: pd.DataFrame, names: Sequence[str], metrics: Sequence[str],
 def _winner(test: pd.Series, metric: str) -> int:
     if test["p_holm"] >= LEVEL:
         return _NEITHER
-    return _TAN if (test["difference"] < 0) == describe(metric).lower_is_better else _NB
+    return _TAN if describe(metric).gain(test["difference"]) > 0 else _NB
 
 
 def _in_words(winners: Mapping[str, int]) -> str:
@@ -84,10 +84,8 @@ def _slightly_ahead(tests: pd.DataFrame) -> _Finding:
     """Slightly is taken to mean at most twice the gain that the thesis reports."""
     if "tan" not in tests.index:
         return None
-    test, printed = (
-        tests.loc["tan", "brier"],
-        PUBLISHED["tan", "nb"]["brier"] - PUBLISHED["tan", "tan"]["brier"],
-    )
+    test = tests.loc["tan", "brier"]
+    printed = PUBLISHED["tan", "nb"]["brier"] - PUBLISHED["tan", "tan"]["brier"]
     least, most = -test["high"], -test["low"]
     status = FAILS if least > 2 * printed or most < 0 else HOLDS if most <= 2 * printed else NOT_SHOWN
     return status, (

@@ -41,7 +41,7 @@ def gains(tests: pd.DataFrame) -> Figure:
     figure = new_figure(height=1.1 + 0.33 * len(names))
     panels = figure.subplots(1, 3, sharey=True)
     for axes, metric in zip(panels, THESIS_METRICS, strict=True):
-        scale = scale_of(metric) * _direction(metric)
+        scale = describe(metric).gain(scale_of(metric))
         for model, shift in (("tan", -0.22), ("tan-random", 0.22)):
             rows = tests[(tests.a == model) & (tests.b == "nb") & (tests.metric == metric)]
             margin = abs(scale) * (rows.high - rows.low) / 2
@@ -68,13 +68,11 @@ def scatters(replicates: pd.DataFrame) -> Figure:
     for panels, (name, own) in zip(grid, experiments, strict=True):
         for axes, metric in zip(panels, THESIS_METRICS, strict=True):
             values = scale_of(metric) * by_model(own, metric)[["nb", "tan"]]
-            side = np.sign((values.tan - values.nb).round(12) * _direction(metric))
+            side = np.sign(describe(metric).gain(values.tan - values.nb).round(12))
             for sign, colour in ((0, GREY), (-1, BLUE), (1, ORANGE)):
                 axes.plot(*values[side == sign].to_numpy().T, "o", ms=3.5, mew=0, alpha=0.7, color=colour)
-            limits = (
-                min(axes.get_xlim()[0], axes.get_ylim()[0]),
-                max(axes.get_xlim()[1], axes.get_ylim()[1]),
-            )
+            ends = axes.get_xlim() + axes.get_ylim()
+            limits = min(ends), max(ends)
             axes.plot(limits, limits, color=GREY, linewidth=0.8, zorder=0)
             axes.set(xlim=limits, ylim=limits, xlabel="NB", ylabel="TAN", title=f"{name}: {heading(metric)}")
             axes.locator_params(nbins=5)
@@ -95,12 +93,8 @@ def boxes(replicates: pd.DataFrame) -> Figure:
                 [scale_of(metric) * _published(name, model, metric) for name in names], places, **_THESIS
             )
         axes.set_xlabel(heading(metric))
-    _box(
-        panels[3],
-        [values.get_group((name, "nb")).bayes_error for name in names],
-        np.arange(len(names)),
-        "white",
-    )
+    errors = [values.get_group((name, "nb")).bayes_error for name in names]
+    _box(panels[3], errors, np.arange(len(names)), "white")
     panels[3].set_xlabel("Bayes error")
     panels[0].set(yticks=range(len(names)), yticklabels=names, ylim=(len(names) - 0.5, -0.5))
     _legend(figure, list(_COLOURS), "s", "Mean in the thesis" if (names[0], "nb") in PUBLISHED else None)
@@ -195,10 +189,6 @@ def distances(table: pd.DataFrame) -> Figure:
     axes.set_ylabel("% of the outcome's networks")
     figure.legend(loc="outside upper center", ncols=2)
     return figure
-
-
-def _direction(metric: str) -> int:
-    return -1 if describe(metric).lower_is_better else 1
 
 
 def _published(experiment: str, model: str, metric: str) -> float:

@@ -1,6 +1,6 @@
 """The page that sets the simulations of Wojcik's thesis beside ours."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
 
 import pandas as pd
@@ -8,10 +8,8 @@ import pandas as pd
 from augbayes.papers.wojcik.experiments import DENSITIES, REAL, THESIS_METRICS
 from augbayes.report.format import fixed, formatter, heading, interval, p_value, percent, scale_of, whole
 from augbayes.report.page import Figures, Grid, Page, Picture, Section, Text
-from augbayes.studies.study import Study
+from augbayes.studies.study import Study, Tables
 from augbayes.studies.verdicts import shown
-
-Tables = Mapping[str, pd.DataFrame]
 
 _GROUPS = {
     "Independent, NB and TAN networks": (("independent", "nb", "tan"), "Figures 3 to 8"),

@@ -131,4 +131,4 @@ def _check(settings: Simulation, only: Sequence[str], replicates: int | None, dr
         raise AugbayesError("A standard error needs 2 replicates or more. Raise --replicates.")
     if not FOLDS <= settings.rows <= _MOST_ROWS:
         raise AugbayesError(f"--rows is {settings.rows:,}. Give a number from {FOLDS} to {_MOST_ROWS:,}.")
-    Smoothing("alpha", settings.alpha)
+    Smoothing("alpha", settings.alpha)  # Refuses an alpha that is out of range.

@@ -3,7 +3,8 @@
 import io
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from base64 import b64encode
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import cycle
 from pathlib import Path
@@ -14,6 +15,7 @@ from matplotlib.axis import Axis
 from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 from matplotlib.font_manager import findfont, get_font
+from matplotlib.lines import Line2D
 from matplotlib.rcsetup import cycler
 from matplotlib.text import Text
 from matplotlib.ticker import LogFormatterMathtext, NullFormatter
@@ -21,6 +23,7 @@ from matplotlib.transforms import Bbox
 
 from augbayes.base.errors import notify
 from augbayes.base.files import replacing, write_text
+from augbayes.studies.verdicts import shown
 
 INK, MUTED, FAINT, PAPER = "#1d2733", "#566372", "#d9dfe6", "#f1f6fa"
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
@@ -66,7 +69,7 @@ _STYLE: dict[Any, Any] = {
 
 @contextmanager
 def styled() -> Iterator[None]:
-    """Apply the house style to what is drawn in the block. Also works as a decorator."""
+    """Apply the house style to what is drawn in the block."""
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", r"Glyph \d+ .*missing from|Matplotlib currently does not support")
         yield
@@ -114,6 +117,18 @@ def shortened(name: object, most: int = 24) -> str:
     return text if len(text) <= most else f"{text[: most - tail - 1]}…{text[len(text) - tail :]}"
 
 
+def model_label(model: str, most: int = 24) -> str:
+    return shortened(shown(model), most)
+
+
+def model_legend(figure: Figure, palette: Mapping[str, str], *more: Line2D) -> None:
+    """Below the panels, unless it would have a single entry. The `more` lines have labels of their own."""
+    lines = [*(Line2D([], [], color=colour) for colour in palette.values()), *more]
+    names = [*map(model_label, palette), *(str(line.get_label()) for line in more)]
+    if len(lines) > 1:
+        figure.legend(lines, names, loc="outside lower center", ncols=min(len(lines), 5))
+
+
 def svg(figure: Figure) -> str:
     """The figure as an <svg> element. The same figure always gives the same text."""
     drawing = io.StringIO()
@@ -121,6 +136,11 @@ def svg(figure: Figure) -> str:
         figure.savefig(drawing, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
     text = drawing.getvalue()
     return _NOT_IN_XML.sub("\ufffd", text[text.index("<svg") :])
+
+
+def data_uri(figure: Figure) -> str:
+    """As the source of an image, a drawing keeps its style sheet and its element ids to itself."""
+    return "data:image/svg+xml;base64," + b64encode(svg(figure).encode()).decode()
 
 
 def save_figure(figure: Figure, path: Path) -> None:

@@ -5,78 +5,58 @@ from typing import Any
 
 import pandas as pd
 
-from augbayes.base.errors import listed
+from augbayes.base.errors import listed, plural
 from augbayes.evaluation.metrics import METRICS
 from augbayes.evaluation.protocol import has_fixed_splits
 from augbayes.evaluation.significance import LEVEL
 from augbayes.report.format import formatter, heading, whole
-from augbayes.report.page import Figures, Grid, Page, Picture, Section, Text, network_picture
+from augbayes.report.page import Grid, Page, Picture, Section, Text, network_picture
 from augbayes.report.pages import evidence, learning, performance
-from augbayes.report.pages.design import design_section, protocol, trap_section
-from augbayes.studies.chance_arcs import CHANCE_KEY, chance_note
-from augbayes.studies.study import Study
-from augbayes.studies.verdicts import BASELINE, baseline_name, shown
+from augbayes.report.pages.design import design_section, of_target, on, protocol, trap_section
+from augbayes.studies.study import Study, Tables
+from augbayes.studies.verdicts import BASELINE, baseline_name, chance_note, deciding, shown
 
-Tables = Mapping[str, pd.DataFrame]
 _MOST_COLUMNS_LISTED = 60
-_MOST_NODES_DRAWN = 100
-figures = Figures("augbayes.report.pages.compare_figures")
+_HOW_READ = "How the columns were read"
+_LOWER_IS_BETTER = "Lower is better for Brier score and log loss."
 
 
 def page(study: Study) -> Page:
     tables, run = study.tables, study.tables["run"].iloc[0]
     verdict, names = list(tables["verdict"].text), tables["summary"].dataset.unique()
     if "dataset_tests" in tables:
-        sections = [*sections_over_sets(tables), *learning.sections(tables)]
-        sections += [*_columns_by_set(tables), _rival_columns(tables)]
-        return Page(
-            f"Classifiers compared on {len(names)} data sets", verdict, sections, subtitle=protocol(run)
-        )
-    first = tables["summary"].iloc[0]
-    tested = " tested" if has_fixed_splits(run) else ""
-    subtitle = f"{first.rows:,} rows{tested}, {first.classes} classes. {protocol(run)}"
-    return Page(
-        f"Classifiers compared on {names[0]}", verdict, _sections_of_one(tables, run), subtitle=subtitle
-    )
+        title, subtitle = f"Classifiers compared on {plural(len(names), 'data set')}", protocol(run)
+        sections = [*sections_over_sets(tables), *learning.sections(tables), _columns_by_set(tables)]
+    else:
+        first, tested = tables["summary"].iloc[0], " tested" if has_fixed_splits(run) else ""
+        title, sections = f"Classifiers compared{on(names[0])}", _sections_of_one(tables, run)
+        subtitle = f"{first.rows:,} rows{tested}, {first.classes} classes{of_target(run)}. {protocol(run)}"
+    return Page(title, verdict, [trap_section(tables), *sections, _rival_columns(tables)], subtitle=subtitle)
 
 
 def _sections_of_one(tables: Tables, run: Mapping[str, Any]) -> list[Section]:
-    metric, tests, folds = run["metric"], tables["tests"], _rivals(tables["folds"])
-    note = (
-        "Each row was scored by a model that had not seen it. Lower is better for Brier score and log loss."
-    )
+    metric, tests, folds = run["metric"], tables["tests"], tables["folds"]
+    note = f"Each row was scored by a model that had not seen it. {_LOWER_IS_BETTER}"
     if run["folds"] == "loo" and "groups" not in run:
         note += " AUC pools the rows, which leave-one-out biases downwards."
-    if run["folds"] == "loo" or len(tables["splits"]) == 1:
-        folds = folds[:0]
+    folds_tell = run["folds"] != "loo" and len(tables["splits"]) > 1
+    folds = folds[(folds.model != BASELINE) & folds_tell]
     scores = folds.pivot(index=["repeat", "fold"], columns="model", values=metric)[folds.model.unique()]
-    between = tests[tests.b != BASELINE] if (tests.b != BASELINE).any() else tests
-    against_baseline = tests[(tests.b == BASELINE) & (tests.metric == metric) & (between is not tests)]
+    with_baseline = tests.b == BASELINE
+    between = tests if with_baseline.all() else tests[~with_baseline]
     more = [evidence.other_metrics_grid(between, metric)]
-    more += (
-        []
-        if against_baseline.empty
-        else evidence.paired_grids(against_baseline, metric, f"the {baseline_name(tests, metric)}")
-    )
+    if not with_baseline.all():
+        more += evidence.paired_grids(tests[with_baseline], metric, f"the {baseline_name(tests, metric)}")
+    results = performance.summary_grids(tables["summary"], note)
     return [
-        trap_section(tables),
-        Section(
-            "Results",
-            [
-                *performance.summary_grids(tables["summary"], note),
-                evidence.paired_picture(scores, between, metric),
-            ],
-        ),
+        Section("Results", [*results, evidence.paired_picture(scores, between, metric)]),
         Section("Significance", evidence.paired_grids(between, metric)),
         *learning.sections(tables),
+        *performance.sections(tables),
+        Section("Features that go together", _networks(tables["arcs"]), terminal=False),
         design_section(tables, run),
         Section("Other tests", more, terminal=False),
-        *performance.sections(tables),
-        Section("Networks", _networks(tables, run), terminal=False),
-        Section(
-            "How the columns were read", [columns_grid(tables["columns"])] if "columns" in tables else []
-        ),
-        _rival_columns(tables),
+        columns_section(tables),
     ]
 
 
@@ -85,9 +65,7 @@ def sections_over_sets(tables: Tables) -> list[Section]:
     # A mean over only some of the sets would not be comparable with the others.
     known = [name for name in (*METRICS, "fit_seconds") if name in summary and summary[name].notna().all()]
     means = summary.groupby("model", sort=False, as_index=False)[known].mean()
-    results: list[Grid | Picture] = [
-        *performance.summary_grids(means, "Lower is better for Brier score and log loss.")
-    ]
+    results: list[Grid | Picture] = [*performance.summary_grids(means, _LOWER_IS_BETTER)]
     significance = []
     if not tests.empty:
         ranks = tables["ranks"].set_index("model")[metric].sort_values(kind="stable")
@@ -103,12 +81,8 @@ def sections_over_sets(tables: Tables) -> list[Section]:
     ]
 
 
-def _rivals(table: pd.DataFrame) -> pd.DataFrame:
-    return table[table.model != BASELINE]
-
-
 def _by_set_grid(summary: pd.DataFrame, tests: pd.DataFrame, metric: str) -> Grid:
-    found = tests[(tests.metric == metric) & (tests.test == "corrected-t") & (tests.p_holm < LEVEL)]
+    found = deciding(tests, metric).query(f"p_holm < {LEVEL}")
     apart = {(row.dataset, frozenset((row.a, row.b))) for row in found.itertuples()}
     rows, strong = [], []
     for position, (dataset, results) in enumerate(summary.groupby("dataset", sort=False)):
@@ -126,30 +100,26 @@ def _by_set_grid(summary: pd.DataFrame, tests: pd.DataFrame, metric: str) -> Gri
             row[shown(model)] = ("* " if clear else "") + formatter(metric)(value)
             strong += [(position, shown(model))] if is_best else []
         rows.append(row)
-    note = "* Ahead of every other model on that set, by the corrected t-test with Holm's correction."
+    note = "* Significantly ahead of every other model on that set, after Holm's correction."
     return Grid(pd.DataFrame(rows), heading(metric), note, strong=strong)
 
 
-def _networks(tables: Tables, run: Mapping[str, Any]) -> list[Text | Picture]:
+def _networks(every: pd.DataFrame) -> list[Text | Picture]:
+    """The class is left out, since in some models it is not a parent of every feature."""
     blocks: list[Text | Picture] = []
-    target = "class" if pd.isna(run.get("target")) else str(run["target"])
-    for model, arcs in tables["arcs"].groupby("model", sort=False):
-        features = list(dict.fromkeys([*arcs.parent, *arcs.child]))
-        if len(features) > _MOST_NODES_DRAWN:
-            blocks.append(
-                Text(f"{shown(model)} joins {len(features):,} features, too many to draw. See arcs.csv.")
-            )
-            continue
-        name = f"{target} (class)" if target in features else target
+    for model, arcs in every.groupby("model", sort=False):
         caption = (
-            f"{shown(model)}, fitted on all rows; each fold learned its own arcs. The class is a parent of "
-            "every feature, and features with no other arc are not drawn."
+            f"The arcs between features in {shown(model)}, fitted on all rows; each split learned its own. "
+            "The thicker the arc, the more closely the two go together within a class."
         )
-        caption += f" {CHANCE_KEY}" * bool(arcs.at_chance.any())
-        blocks.append(network_picture(features, arcs, name, caption))
+        blocks.append(network_picture(None, arcs, caption, widths=arcs.association))
         if note := chance_note(arcs, model.partition(":")[0] == "tan" and "forest" not in model):
             blocks.append(Text(note))
     return blocks
+
+
+def columns_section(tables: Tables) -> Section:
+    return Section(_HOW_READ, [columns_grid(tables["columns"])] if "columns" in tables else [])
 
 
 def columns_grid(columns: pd.DataFrame) -> Grid:
@@ -177,9 +147,9 @@ def _rival_columns(tables: Tables) -> Section:
     return Section("How each rival's columns were prepared", grids)
 
 
-def _columns_by_set(tables: Tables) -> list[Section]:
+def _columns_by_set(tables: Tables) -> Section:
     if "columns" not in tables:
-        return []
+        return Section(_HOW_READ, [])
     rows = []
     for dataset, columns in tables["columns"].groupby("dataset", sort=False):
         features = columns[columns.role == "feature"]
@@ -193,5 +163,4 @@ def _columns_by_set(tables: Tables) -> list[Section]:
                 "Left out": listed(columns.column[columns.role == "left out"], 3),
             }
         )
-    grid = Grid(pd.DataFrame(rows), note="--out lists every column in columns.csv.")
-    return [Section("How the columns were read", [grid])]
+    return Section(_HOW_READ, [Grid(pd.DataFrame(rows), note="--out lists every column in columns.csv.")])

@@ -1,9 +1,8 @@
-"""The figures of a comparison."""
+"""The figures that set models against each other."""
 
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 from math import ceil
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,13 +11,20 @@ from matplotlib.figure import Figure
 
 from augbayes.evaluation.metrics import describe
 from augbayes.evaluation.significance import LEVEL
-from augbayes.report.drawing.style import BLUE, FULL_WIDTH, GREY, INK, MUTED, colours, new_figure, shortened
+from augbayes.report.drawing.style import (
+    BLUE,
+    FULL_WIDTH,
+    GREY,
+    INK,
+    MUTED,
+    colours,
+    model_label,
+    new_figure,
+    shortened,
+)
 from augbayes.report.format import heading, scale_of
-from augbayes.studies.verdicts import shown
 
 _MOST_LINES = 200
-_MOST_CELLS_WITH_COUNTS = 12
-_MOST_CLASS_NAMES = 40
 _LABELLED_POINTS = 6
 
 
@@ -36,7 +42,7 @@ def paired_figure(scores: pd.DataFrame, tests: pd.DataFrame, metric: str) -> Fig
         left.plot(np.full(len(drawn), place), drawn, "o", color=colour, markersize=4, alpha=0.8)
         left.plot([place - 0.15, place + 0.15], [np.nanmean(values[:, place])] * 2, color=INK, linewidth=2)
     slant = {"rotation": 25, "ha": "right"} if len(places) > 4 else {}
-    left.set_xticks(places, [_label(model, 16) for model in scores], **slant)
+    left.set_xticks(places, [model_label(model, 16) for model in scores], **slant)
     left.set(xlim=(-0.5, len(places) - 0.5), ylabel=heading(metric))
     left.grid(axis="y")
     _draw_intervals(right, tests, metric)
@@ -51,61 +57,12 @@ def _draw_intervals(axes: Axes, tests: pd.DataFrame, metric: str) -> None:
         axes.plot(scale * row.difference, place, "o", color=colour)
     axes.axvline(0, color=INK, linewidth=0.8)
     axes.set_yticks(
-        range(len(tests)), [f"{_label(row.a, 16)} - {_label(row.b, 16)}" for row in tests.itertuples()]
+        range(len(tests)),
+        [f"{model_label(row.a, 16)} - {model_label(row.b, 16)}" for row in tests.itertuples()],
     )
     unit = ", points" if describe(metric).percent else ""
     axes.set(ylim=(len(tests) - 0.4, -0.6), xlabel=f"Difference in {describe(metric).label}{unit}")
     axes.grid(axis="x")
-
-
-def calibration_figure(calibration: pd.DataFrame, xlabel: str, ylabel: str) -> Figure:
-    figure = new_figure(6.2, 4.0)
-    axes = figure.subplots()
-    axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.8, linestyle="--")
-    lines, palette = [], colours(calibration.model)
-    for model, bins in calibration.groupby("model", sort=False):
-        lines += axes.plot(bins.predicted, bins.observed, color=palette[model], linewidth=1.3)
-        sizes = 8 + 300 * bins.weight / bins.weight.sum()
-        axes.scatter(
-            bins.predicted, bins.observed, sizes, palette[model], alpha=0.7, linewidths=0, clip_on=False
-        )
-    # A rare class has all its bins near zero.
-    top = min(1.0, 1.1 * calibration[["predicted", "observed"]].max(axis=None)) or 1.0
-    span = (-0.03 * top, 1.03 * top)
-    axes.set(xlim=span, ylim=span, xlabel=xlabel, ylabel=ylabel)
-    axes.grid()
-    figure.legend(lines, [_label(model) for model in palette], loc="outside right upper")
-    return figure
-
-
-def confusion_figure(confusion: pd.DataFrame, classes: Sequence[str]) -> Figure:
-    models, few = list(confusion.model.unique()), len(classes) <= _MOST_CELLS_WITH_COUNTS
-    across = min(len(models), 3 if len(classes) <= 5 and len(models) != 4 else 2)
-    side = min(FULL_WIDTH / across, 2.6 + 0.2 * len(classes))
-    down = ceil(len(models) / across)
-    figure = new_figure(side * across, side * down)
-    for place, model in enumerate(models, start=1):
-        axes = figure.add_subplot(down, across, place)
-        cells = confusion[confusion.model == model].pivot_table("weight", "truth", "label", "sum")
-        counts = cells.reindex(index=classes, columns=classes).fillna(0).to_numpy()
-        shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), np.finfo(float).tiny)
-        axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, interpolation="none")
-        named = range(len(classes)) if len(classes) <= _MOST_CLASS_NAMES else range(0)
-        names, size = [shortened(classes[i], 14) for i in named], 8 if few else 6
-        slant: dict[str, Any] = {"rotation": 40 if few else 90, "ha": "right", "rotation_mode": "anchor"}
-        crowded = sum(map(len, names)) > 22 and max(map(len, names)) > 2
-        axes.set_xticks(named, names, fontsize=size, **(slant if crowded else {}))
-        axes.set_yticks(named, names, fontsize=size)
-        axes.set(title=_label(model), xlabel="Predicted", ylabel="True" if (place - 1) % across == 0 else "")
-        axes.spines[:].set_visible(False)
-        axes.tick_params(length=0)
-        for row, column in np.argwhere(((counts > 0) | (len(classes) <= 3)) & few):
-            count, ink = counts[row, column], "white" if shares[row, column] > 0.55 else INK
-            text = f"{count:,.0f}" if count >= 10 else f"{count:.2g}"
-            axes.text(
-                column, row, text, ha="center", va="center", color=ink, fontsize=9 if len(classes) < 6 else 7
-            )
-    return figure
 
 
 def rank_figure(ranks: Mapping[str, float], tests: pd.DataFrame) -> Figure:
@@ -118,7 +75,7 @@ def rank_figure(ranks: Mapping[str, float], tests: pd.DataFrame) -> Figure:
         on_left = place < half
         depth, edge = (top + place, 1 - reach) if on_left else (top + count - 1 - place, count + reach)
         axes.plot([ranks[model], ranks[model], edge], [0, depth, depth], color=palette[model], clip_on=False)
-        _write_beside(axes, f"{_label(model)} ({ranks[model]:.2f})", (edge, depth), on_left, size=9)
+        _write_beside(axes, f"{model_label(model)} ({ranks[model]:.2f})", (edge, depth), on_left, size=9)
     for level, (first, last) in enumerate(bars):
         ends = [ranks[models[first]] - reach / 4, ranks[models[last]] + reach / 4]
         axes.plot(ends, [0.5 + 0.45 * level] * 2, color=INK, linewidth=4, solid_capstyle="round")
@@ -148,13 +105,14 @@ def undivided_runs(models: Sequence[str], tests: pd.DataFrame) -> list[tuple[int
 
 
 def scatter_figure(panels: Sequence[tuple[pd.Series, pd.Series, str]]) -> Figure:
-    """A square panel for each (x, y, colour). The series' names label the axes, their index the outliers."""
+    """A square panel for each (x, y, model). The series' names label the axes, their index the outliers."""
     across = 2 if len(panels) == 4 else min(len(panels), 3)
     down, side = ceil(len(panels) / across), min(4.4, FULL_WIDTH / across)
     figure = new_figure(side * across, side * down)
-    for place, (x, y, colour) in enumerate(panels, start=1):
+    palette = colours(model for *_, model in panels)
+    for place, (x, y, model) in enumerate(panels, start=1):
         axes = figure.add_subplot(down, across, place)
-        axes.scatter(x, y, 22, colour, alpha=0.8, linewidths=0)
+        axes.scatter(x, y, 22, palette[model], alpha=0.8, linewidths=0)
         low, high = min(axes.get_xlim() + axes.get_ylim()), max(axes.get_xlim() + axes.get_ylim())
         axes.axline((low, low), slope=1, color=GREY, linewidth=0.8, linestyle="--")
         axes.set(xlim=(low, high), ylim=(low, high), xlabel=x.name, ylabel=y.name, aspect="equal")
@@ -172,28 +130,12 @@ def scatter_figure(panels: Sequence[tuple[pd.Series, pd.Series, str]]) -> Figure
 def leader_figure(scores: pd.DataFrame, metric: str) -> Figure:
     """The first column's model against each of the others, a point per data set."""
     leader, *others = scores
-    series = {m: (scale_of(metric) * scores[m]).rename(f"{_label(m)}: {heading(metric)}") for m in scores}
-    return scatter_figure([(series[other], series[leader], colours(scores)[other]) for other in others])
-
-
-def published_figure(published: pd.DataFrame) -> Figure:
-    known, palette = published.dropna(subset="difference").set_index("printed"), colours(published.model)
-    return scatter_figure(
-        [
-            (
-                (100 * rows.published).rename(f"{shown(model)} in Table 1: accuracy %"),
-                (100 * rows.accuracy).rename(f"{shown(model)} here: accuracy %"),
-                palette[model],
-            )
-            for model, rows in known.groupby("model")
-        ]
-    )
+    series = {
+        m: (scale_of(metric) * scores[m]).rename(f"{model_label(m)}: {heading(metric)}") for m in scores
+    }
+    return scatter_figure([(series[other], series[leader], other) for other in others])
 
 
 def _write_beside(axes: Axes, text: str, point: tuple[float, float], on_left: bool, size: int) -> None:
     offset, side = (-5, "right") if on_left else (5, "left")
     axes.annotate(text, point, (offset, 0), textcoords="offset points", ha=side, va="center", fontsize=size)
-
-
-def _label(model: str, most: int = 24) -> str:
-    return shortened(shown(model), most)

@@ -5,12 +5,23 @@ from typing import Any
 
 import pandas as pd
 
+from augbayes.base.errors import listed
 from augbayes.evaluation.protocol import has_fixed_splits
 from augbayes.report.page import Figures, Picture, Section, Text
+from augbayes.studies.study import Tables
 
 _MOST_SPLITS_DRAWN = 12
 _WEIGHTS = {"frequency": " Weights count copies of rows.", "survey": " Rows have survey weights."}
 figures = Figures("augbayes.report.pages.design_figures")
+
+
+def on(dataset: str | None) -> str:
+    """For a title. A table that came from Python has no name worth showing."""
+    return "" if dataset in (None, "data") else f" on {dataset}"
+
+
+def of_target(run: Mapping[str, Any]) -> str:
+    return "" if pd.isna(run["target"]) else f" of {listed([run['target']])}"
 
 
 def protocol(run: Mapping[str, Any]) -> str:
@@ -39,13 +50,15 @@ def _named(run: Mapping[str, Any], role: str) -> str:
     return "" if run.get(role, "given") == "given" else f" ({run[role]!r})"
 
 
-def trap_section(tables: Mapping[str, pd.DataFrame]) -> Section:
+def trap_section(tables: Tables) -> Section:
     """The terminal has had these as notices."""
-    texts = [Text(text) for text in tables["traps"].text] if "traps" in tables else []
-    return Section("Before you rely on this", texts, terminal=False)
+    texts = tables["traps"].text if "traps" in tables else []
+    if len(texts) and "dataset_tests" in tables:
+        texts = tables["traps"].dataset + ": " + texts
+    return Section("Before you rely on this", list(map(Text, texts)), terminal=False)
 
 
-def design_section(tables: Mapping[str, pd.DataFrame], run: Mapping[str, Any]) -> Section:
+def design_section(tables: Tables, run: Mapping[str, Any]) -> Section:
     splits = tables["splits"]
     drawn = splits[splits.repeat == 0].head(_MOST_SPLITS_DRAWN)
     as_folds = not has_fixed_splits(run)

@@ -5,10 +5,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from augbayes.base.errors import plural
-from augbayes.report.drawing.style import FAINT, GREEN, MUTED, new_figure, shortened, styled
+from augbayes.report.drawing.style import FAINT, GREEN, MUTED, new_figure, shortened
 
 
-@styled()
 def splits_figure(splits: pd.DataFrame, as_folds: bool) -> Figure:
     """A bar for each split. Folds test successive parts of it, and other designs its end."""
     figure = new_figure(height=1.0 + 0.22 * len(splits))

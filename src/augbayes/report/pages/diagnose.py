@@ -1,41 +1,36 @@
 """The page that explains why NB and TAN differ on a table."""
 
-from collections.abc import Mapping
-
 import pandas as pd
 
-from augbayes.report.format import fixed, formatter, heading, percent, whole
-from augbayes.report.page import Figures, Grid, Page, Picture, Section
-from augbayes.report.pages.compare import columns_grid
-from augbayes.report.pages.design import design_section, protocol, trap_section
-from augbayes.studies.chance_arcs import CHANCE_KEY, chance_note
-from augbayes.studies.diagnose.tables import THIN_CELL
-from augbayes.studies.study import Study
-from augbayes.studies.verdicts import shown
+from augbayes.report.format import fixed, percent, whole
+from augbayes.report.page import Figures, Grid, Page, Picture, Section, Text, network_picture
+from augbayes.report.pages.compare import columns_section
+from augbayes.report.pages.design import design_section, of_target, on, protocol, trap_section
+from augbayes.report.pages.performance import metric_cells
+from augbayes.studies.diagnose.tables import DIAGNOSED_METRICS, THIN_CELL
+from augbayes.studies.study import Study, Tables
+from augbayes.studies.verdicts import chance_note
 
-Tables = Mapping[str, pd.DataFrame]
 _MOST_PAIRS, _MOST_ARCS, _MOST_FEATURES = 8, 16, 8
-_MOST_MAPPED, _MOST_BARS, _MOST_NODES = 60, 30, 70
+_MOST_MAPPED, _MOST_BARS = 60, 30
 figures = Figures("augbayes.report.pages.diagnose_figures")
 
 
 def page(study: Study) -> Page:
     tables, run = _without_idle_features(study.tables), study.tables["run"].iloc[0]
     return Page(
-        "NB or TAN" + (f" on {run['dataset']}?" if run["dataset"] else "?"),
+        f"NB or TAN{on(run['dataset'])}?",
         list(tables["verdict"].text),
         [
             trap_section(tables),
             Section("Held-out results", [_summary(tables)]),
-            design_section(tables, run),
             Section("Dependence within the classes", _dependence(tables)),
             Section("What TAN's arcs gain", _arcs(tables, run)),
             Section("How thin TAN's tables are", _thinness(tables["features"])),
-            Section(
-                "How the columns were read", [columns_grid(tables["columns"])] if "columns" in tables else []
-            ),
+            design_section(tables, run),
+            columns_section(tables),
         ],
-        subtitle=f"{run['rows']:,} rows, {run['classes']} classes. {protocol(run)}",
+        subtitle=f"{run['rows']:,} rows, {run['classes']} classes{of_target(run)}. {protocol(run)}",
     )
 
 
@@ -53,20 +48,14 @@ def _without_idle_features(tables: Tables) -> Tables:
 
 def _summary(tables: Tables) -> Grid:
     summary, information = tables["summary"], tables["information"].iloc[0]
-    cells = {
-        "Model": summary.model.map(shown),
-        **{
-            heading(metric): summary[metric].map(formatter(metric))
-            for metric in ("accuracy", "brier", "log_loss")
-        },
-        "Bits recovered": summary.model.map(information).map(fixed),
-        "Parameters": summary.parameters.map(whole),
-    }
+    cells, strong = metric_cells(summary, DIAGNOSED_METRICS)
+    cells["Bits recovered"] = summary.model.map(information).map(fixed)
+    cells["Parameters"] = summary.parameters.map(whole)
     note = (
         "Lower is better for Brier score and log loss. A model recovers the entropy of the class, "
         f"{fixed(information.class_entropy)} bits, less its own log loss in bits."
     )
-    return Grid(pd.DataFrame(cells), note=note)
+    return Grid(cells, note=note, strong=strong)
 
 
 def _dependence(tables: Tables) -> list[Grid | Picture]:
@@ -93,7 +82,7 @@ def _dependence(tables: Tables) -> list[Grid | Picture]:
     ]
 
 
-def _arcs(tables: Tables, run: pd.Series) -> list[Grid | Picture]:
+def _arcs(tables: Tables, run: pd.Series) -> list[Grid | Picture | Text]:
     arcs = tables["arcs"]
     if arcs.empty:
         return []
@@ -109,17 +98,14 @@ def _arcs(tables: Tables, run: pd.Series) -> list[Grid | Picture]:
         "The gain is the rise in held-out log loss when that arc alone is removed, averaged over "
         "the folds whose tree held it. Arcs overlap in what they do, so the gains need not add up."
     )
-    blocks: list[Grid | Picture] = [Grid(pd.DataFrame(cells), f"Arcs{_part(listed, arcs)}", note)]
+    blocks: list[Grid | Picture | Text] = [Grid(pd.DataFrame(cells), f"Arcs{_part(listed, arcs)}", note)]
     if len(drawn):
         caption = f"Orange arcs help TAN, and blue ones hurt it{_part(drawn, arcs)}."
         blocks.insert(0, Picture(lambda: figures.gains(drawn), caption))
-    if len(names := list(tables["features"].feature)) <= _MOST_NODES:
-        target = "class" if pd.isna(run["target"]) else str(run["target"])
-        target += " (class)" if target in names else ""
-        caption = "TAN fitted on all rows. An arc's width shows the mutual information given the class."
-        if arcs.at_chance.any():
-            caption += f" {CHANCE_KEY} {chance_note(arcs, 'forest' not in run['model'])}"
-        blocks.append(Picture(lambda: figures.tree(arcs, names, target), caption))
+    caption = "The arcs between features in TAN, fitted on all rows. The thicker the arc, the more bits."
+    blocks.append(network_picture(None, arcs, caption, widths=arcs.cmi))
+    if arcs.at_chance.any():
+        blocks.append(Text(chance_note(arcs, "forest" not in run["model"])))
     return blocks
 
 

@@ -1,14 +1,12 @@
 """The figures of a diagnosis."""
 
 from collections.abc import Sequence
-from itertools import compress
 
 import numpy as np
 import pandas as pd
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
-from augbayes.report.drawing.networks import network_figure
 from augbayes.report.drawing.style import (
     BLUE,
     FULL_WIDTH,
@@ -58,10 +56,3 @@ def gains(arcs: pd.DataFrame) -> Figure:
     axes.grid(axis="x")
     axes.set(ylim=(len(arcs) - 0.4, -0.6), xlabel="Held-out log loss that the arc saves")
     return figure
-
-
-def tree(arcs: pd.DataFrame, names: Sequence[str], target: str) -> Figure:
-    pairs = list(zip(arcs.parent, arcs.child, strict=True))
-    return network_figure(
-        names, pairs, target=target, widths=arcs.cmi, doubtful=compress(pairs, arcs.at_chance)
-    )

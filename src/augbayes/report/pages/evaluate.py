@@ -3,13 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from augbayes.base.errors import listed
 from augbayes.evaluation.metrics import OF_POSITIVE, describe
 from augbayes.report.format import ABSENT, fixed, formatter, percent
 from augbayes.report.page import Grid, Page, Section
 from augbayes.report.pages import learned, performance
-from augbayes.report.pages.performance import Tables
-from augbayes.studies.study import Study
+from augbayes.report.pages.design import of_target, on
+from augbayes.studies.study import Study, Tables
 from augbayes.studies.verdicts import BASELINE, shown
 
 _MOST_COLUMNS_LISTED = 20
@@ -31,22 +30,21 @@ _MEANINGS = {
 def page(study: Study) -> Page:
     tables, run = study.tables, study.tables["run"].iloc[0]
     first = tables["summary"].iloc[0]
-    costs = "" if pd.isna(run.costs) else f" Labels minimise expected cost, with the costs {run.costs}."
-    classes = f"{first.classes} classes" + ("" if pd.isna(run.target) else f" of {listed([run.target])}")
-    explained = learned.sections(tables, run)
+    costs = " Labels minimise expected cost." if "cost" in first else ""
+    *explained, scorecard = learned.sections(tables, run)
     sections = [
         Section("Results", [_results(tables)]),
         Section("Where these rows differ from the training rows", _drift(tables)),
         Section("Acting on the likeliest rows", _shortlists(tables)),
-        *explained[:3],
+        *explained,
         *performance.sections(tables),
-        *explained[3:],
+        scorecard,
     ]
     return Page(
-        f"{shown(first.model)} on {first.dataset}",
+        f"{shown(first.model)} evaluated{on(first.dataset)}",
         list(tables["verdict"].text),
         sections,
-        subtitle=f"{first.rows:,} labelled rows, {classes}.{costs}",
+        subtitle=f"{first.rows:,} labelled rows, {first.classes} classes{of_target(run)}.{costs}",
     )
 
 

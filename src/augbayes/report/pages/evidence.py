@@ -8,7 +8,7 @@ from augbayes.evaluation.metrics import describe
 from augbayes.report.contents import picture_files
 from augbayes.report.format import fixed, heading, interval, p_value, percent, scale_of, whole
 from augbayes.report.page import Figures, Grid, Picture
-from augbayes.studies.verdicts import digits_for, shown, verdict_test
+from augbayes.studies.verdicts import deciding, digits_for, shown, verdict_test
 
 _TEST_NAMES = {
     "corrected-t": "corrected t",
@@ -16,8 +16,6 @@ _TEST_NAMES = {
     "mcnemar": "exact McNemar",
     "5x2cv-f": "5x2cv F",
 }
-
-
 figures = Figures("augbayes.report.pages.compare_figures")
 
 
@@ -96,8 +94,7 @@ def leader_pictures(scores: pd.DataFrame, metric: str) -> list[Picture]:
 
 def paired_picture(scores: pd.DataFrame, tests: pd.DataFrame, metric: str, row: str = "fold") -> Picture:
     """`scores` has a row per fold, or none where single folds say nothing."""
-    test = verdict_test(tests, metric)
-    rows = tests[(tests.metric == metric) & (tests.test == test)]
+    test, rows = verdict_test(tests, metric), deciding(tests, metric)
     named = _TEST_NAMES[test] + (" test" if test == "mcnemar" else "-test")
     caption = f"Each difference has its 95% interval from the {named}, blue if significant."
     if not scores.empty:
@@ -121,13 +118,8 @@ def _differences(rows: pd.DataFrame, sizes: pd.Series) -> list[str]:
 
 
 def _estimates(rows: pd.DataFrame) -> dict[str, object]:
-    sizes = (
-        rows[["low", "high"]]
-        .abs()
-        .max(axis="columns")
-        .groupby([rows.a, rows.b, rows.metric])
-        .transform("max")
-    )
+    reach = rows[["low", "high"]].abs().max(axis="columns")
+    sizes = reach.groupby([rows.a, rows.b, rows.metric]).transform("max")
     return {
         "Difference": _differences(rows, sizes),
         "95% interval": [

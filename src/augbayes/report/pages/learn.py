@@ -8,35 +8,29 @@ import pandas as pd
 from augbayes.base.errors import plural
 from augbayes.networks.scores.registry import SCORES
 from augbayes.report.format import fixed, whole
-from augbayes.report.page import MOST_NODES_DRAWN, Figures, Grid, Page, Picture, Section, Text
+from augbayes.report.page import Grid, Page, Picture, Section, Text, network_picture
 from augbayes.studies.study import Study
-
-_DRAWING = Figures("augbayes.report.drawing.networks")
 
 
 def page(study: Study) -> Page:
     run, arcs, nodes = study.tables["run"].iloc[0], study.tables["arcs"], study.tables["nodes"]
-    pictures = [_picture(nodes, arcs)] if len(nodes) <= MOST_NODES_DRAWN else []
     return Page(
         f"A network for {run.dataset}",
         list(study.tables["verdict"].text),
         [
-            Section("Arcs", [*pictures, _arcs(arcs) if len(arcs) else Text("There are none.")]),
+            Section("Arcs", [_picture(nodes, arcs), _arcs(arcs) if len(arcs) else Text("There are none.")]),
             Section("Nodes", [_nodes(nodes)], terminal=False),
         ],
         verdict_last=True,
-        subtitle=f"{plural(run.rows, 'row')}; {run.engine} engine",
+        subtitle=f"{plural(run.rows, 'row')}. Learned by the {run.engine} engine.",
     )
 
 
-def _picture(nodes: pd.DataFrame, arcs: pd.DataFrame) -> Picture:
-    pairs = list(zip(arcs["from"], arcs["to"], strict=True))
-    loose = [pair for pair, directed in zip(pairs, arcs.directed, strict=True) if not directed]
+def _picture(nodes: pd.DataFrame, arcs: pd.DataFrame) -> Picture | Text:
     caption = "The network." + " Thicker arcs are surer." * ("strength" in arcs)
-    return Picture(
-        lambda: _DRAWING.network_figure(nodes.node, pairs, widths=arcs.get("strength"), undirected=loose),
-        caption + " Dashed edges are undirected." * bool(loose),
-    )
+    caption += " Dashed edges are undirected." * (not arcs.directed.all())
+    named = arcs.rename(columns={"from": "parent", "to": "child"})
+    return network_picture(list(nodes.node), named, caption, widths=arcs.get("strength"))
 
 
 def _arcs(arcs: pd.DataFrame) -> Grid:
@@ -45,7 +39,8 @@ def _arcs(arcs: pd.DataFrame) -> Grid:
     note = "A compelled arc points this way in every equivalent network."
     if shares:
         note += (
-            " Strength is the share of resamples that join the two, and direction how many of those agree."
+            " Strength is the share of resamples that join the two, and direction the share of those that "
+            "point this way. strength.csv also has the arcs that were not kept."
         )
     return Grid(pd.DataFrame({"From": arcs["from"], "To": arcs["to"], "Kind": kind, **shares}), note=note)
 

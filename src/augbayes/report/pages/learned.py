@@ -7,9 +7,9 @@ from typing import Any
 import pandas as pd
 
 from augbayes.base.errors import listed
+from augbayes.report.format import percent
 from augbayes.report.page import Figures, Grid, Picture, Section, Text, network_picture
-from augbayes.report.pages.performance import Tables
-from augbayes.studies.chance_arcs import CHANCE_KEY
+from augbayes.studies.study import Tables
 
 _BARS, _PANELS, _LISTED = 20, 12, 5
 _ARCS, _PAIRS, _CARD_ROWS = 24, 10, 300
@@ -25,7 +25,7 @@ def sections(tables: Tables, run: Mapping[str, Any]) -> list[Section]:
     return [
         Section("What the model relies on", [*_leading(used, effects), *pictures[:1]]),
         Section("How each feature moves the probability", pictures[1:], terminal=False),
-        Section("Features that go together", _dependencies(tables["arcs"]), terminal=False),
+        Section("Features that go together", _dependencies(tables), terminal=False),
         Section("Scorecard", _scorecard(used, effects, run), terminal=False),
     ]
 
@@ -41,11 +41,10 @@ def _leading(used: pd.DataFrame, effects: pd.DataFrame) -> list[Grid | Text]:
         by_class = own.groupby("toward", sort=False).risk
         label = (by_class.max() - by_class.min()).idxmax()
         own = own[own.toward == label].sort_values("risk", kind="stable")
-        ends = {
-            heading: f"{step.risk:.1%} ({step.value})"
-            for heading, step in (("Lowest risk", own.iloc[0]), ("Highest risk", own.iloc[-1]))
-        }
-        rows.append({"Feature": feature, "Evidence": f"{share:.0%}", "Class": label, **ends})
+        row = {"Feature": feature, "Evidence %": percent(share, 0), "Class": label}
+        for end, step in (("Lowest", own.iloc[0]), ("Highest", own.iloc[-1])):
+            row |= {f"{end} risk %": percent(step.risk), f"{end} at": step.value}
+        rows.append(row)
     table = pd.DataFrame(rows)
     whose = listed(table.Class[:1]) if effects.toward.nunique() == 1 else "the class that it moves most"
     note = (
@@ -82,8 +81,8 @@ def _pictures(ranked: pd.DataFrame, used: pd.DataFrame, curves: list[pd.DataFram
     ]
 
 
-def _dependencies(arcs: pd.DataFrame) -> list[Picture | Text]:
-    if arcs.empty:
+def _dependencies(tables: Tables) -> list[Picture | Text]:
+    if (arcs := tables["arcs"]).empty:
         return []
     directed = arcs.directed.all()
     drawn = arcs[:_ARCS] if directed else arcs[~arcs.at_chance][:_PAIRS]
@@ -94,9 +93,9 @@ def _dependencies(arcs: pd.DataFrame) -> list[Picture | Text]:
         "evidence twice. The thicker the line, the more closely the two go together within a class."
     )
     caption += f" These are the strongest {len(drawn)}; see arcs.csv." * (len(drawn) < len(arcs))
-    caption += f" {CHANCE_KEY}" * bool(drawn.at_chance.any())
-    nodes = list(dict.fromkeys([*drawn.parent, *drawn.child]))
-    return [network_picture(nodes, drawn, None, caption)]
+    if tables["summary"].model.iloc[0] == "auto":
+        caption += " Any boosted trees in AutoBayes combine features too, but have no arcs to draw."
+    return [network_picture(None, drawn, caption, widths=drawn.association, dashed=False)]
 
 
 def _scorecard(used: pd.DataFrame, effects: pd.DataFrame, run: Mapping[str, Any]) -> list[Grid]:

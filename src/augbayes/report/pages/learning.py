@@ -1,6 +1,5 @@
 """The sections of a comparison that are there on request: learning curves, and bias and variance."""
 
-from collections.abc import Mapping
 from functools import partial
 
 import pandas as pd
@@ -9,12 +8,13 @@ from augbayes.evaluation.significance import LEVEL
 from augbayes.report.contents import picture_files
 from augbayes.report.format import formatter, heading, percent, whole
 from augbayes.report.page import Figures, Grid, Picture, Section
+from augbayes.studies.study import Tables
 from augbayes.studies.verdicts import BASELINE, shown
 
 figures = Figures("augbayes.report.pages.learning_figures")
 
 
-def sections(tables: Mapping[str, pd.DataFrame]) -> list[Section]:
+def sections(tables: Tables) -> list[Section]:
     found = []
     if "learning_curve" in tables:
         found.append(Section("Learning curves", _curves(tables["learning_curve"], tables["run"].iloc[0])))

@@ -1,6 +1,6 @@
 """How well models do on labelled rows: their metrics, curves, costs, calibration and confusion."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import pandas as pd
 
@@ -8,11 +8,11 @@ from augbayes.base.errors import listed
 from augbayes.evaluation.metrics import METRICS, OF_POSITIVE, describe
 from augbayes.report.format import formatter, heading, seconds
 from augbayes.report.page import Figures, Grid, Picture, Section
+from augbayes.studies.study import Tables
 from augbayes.studies.verdicts import BASELINE, shown
 
-Tables = Mapping[str, pd.DataFrame]
-figures = Figures("augbayes.report.pages.compare_figures")
-curve_figures = Figures("augbayes.report.pages.curve_figures")
+_MOST_CLASSES_PRICED = 12
+figures = Figures("augbayes.report.pages.performance_figures")
 
 
 def best(values: pd.Series, metric: str) -> float:
@@ -25,12 +25,15 @@ def positive_of(summary: pd.DataFrame) -> str:
 
 
 def summary_grids(summary: pd.DataFrame, note: str) -> list[Grid]:
-    """The metrics over all classes, and then those of the positive class and of cost."""
-    apart = [metric for metric in (*OF_POSITIVE, "cost") if metric in summary]
-    cells, strong = _cells(
-        summary, [metric for metric in METRICS if metric in summary and metric not in apart]
-    )
+    """The metrics over all classes, with any cost first, and then those of the positive class."""
+    apart = [metric for metric in OF_POSITIVE if metric in summary]
+    overall = [
+        metric for metric in dict.fromkeys(["cost", *METRICS]) if metric in summary and metric not in apart
+    ]
+    cells, strong = metric_cells(summary, overall)
     cells["Fit time"] = summary.fit_seconds.map(seconds)
+    if "cost" in summary:
+        note += " Labels minimise expected cost, so majority gives every row the one cheapest label."
     note += " Fit time is a fold's median; work that models share is charged to the first."
     grids = [Grid(cells, note=note, strong=strong)]
     if not apart:
@@ -44,17 +47,14 @@ def summary_grids(summary: pd.DataFrame, note: str) -> list[Grid]:
         caption = "Means over the classes"
         note = "--positive (positive= in Python) names one class, and adds its curves."
     else:
-        caption, note = (
-            "Finding each set's positive class",
-            "Where a set has none, the mean over its classes.",
-        )
-    if "cost" in summary:
-        note += " Labels minimise expected cost, so the baseline gives every row the one cheapest label."
-    cells, strong = _cells(summary, apart)
+        caption = "Finding each set's positive class"
+        note = "Where a set has none, the mean over its classes."
+    cells, strong = metric_cells(summary, apart)
     return [*grids, Grid(cells, caption, note, strong=strong)]
 
 
-def _cells(summary: pd.DataFrame, metrics: Sequence[str]) -> tuple[pd.DataFrame, list[tuple[int, str]]]:
+def metric_cells(summary: pd.DataFrame, metrics: Sequence[str]) -> tuple[pd.DataFrame, list[tuple[int, str]]]:
+    """A row for each model, and the cells that are best in their column."""
     cells, strong = {"Model": summary.model.map(shown)}, []
     for metric in metrics:
         name, show = heading(metric), formatter(metric)
@@ -70,14 +70,15 @@ def sections(tables: Tables) -> list[Section]:
         for name in ("curves", "calibration", "confusion")
         if name in tables
     }
-    curves, costs = [], []
+    classes = list(dict.fromkeys([*tables["confusion"].truth, *tables["confusion"].label]))
+    curves, costs = [], _costs(tables, classes)
     if "curves" in drawn:
         caption = (
             f"Rows are flagged from the highest probability of {positive} down. A dot marks where a model's "
             "own labels stop, and a dashed line is what chance would give."
         )
         marks = _operating_points(drawn["confusion"], summary.positive.iloc[0])
-        curves.append(Picture(lambda: curve_figures.curves_figure(drawn["curves"], marks, positive), caption))
+        curves.append(Picture(lambda: figures.curves_figure(drawn["curves"], marks, positive), caption))
     if "cost" in drawn.get("curves", ()):
         caption = (
             f"The cost of labelling a row {positive} when its probability reaches the cut-off. A dot marks a "
@@ -86,18 +87,13 @@ def sections(tables: Tables) -> list[Section]:
         spent = marks.join(summary.set_index("model").cost)
         baseline = summary.cost[summary.model == BASELINE].item()
         costs.append(
-            Picture(lambda: curve_figures.cost_figure(drawn["curves"], spent, baseline, positive), caption)
+            Picture(lambda: figures.cost_figure(drawn["curves"], spent, baseline, positive), caption)
         )
-    if positive:
-        labels = (f"Predicted probability of {positive}", "Share of rows in that class")
-    else:
-        labels = ("Probability of the likeliest class", "Share of rows in that class")
     calibration = Picture(
-        lambda: figures.calibration_figure(drawn["calibration"], *labels),
+        lambda: figures.calibration_figure(drawn["calibration"], positive or "the likeliest class"),
         "Probabilities that can be taken at face value lie on the diagonal. Each dot holds a tenth of the "
         "rows, or more where they tie.",
     )
-    classes = list(dict.fromkeys([*tables["confusion"].truth, *tables["confusion"].label]))
     confusion = Picture(
         lambda: figures.confusion_figure(drawn["confusion"], classes),
         "Rows, by weight if weights were given and averaged over any repeats. "
@@ -109,6 +105,16 @@ def sections(tables: Tables) -> list[Section]:
         Section("Calibration", [calibration]),
         Section("Confusion", [confusion]),
     ]
+
+
+def _costs(tables: Tables, classes: list[str]) -> list[Grid | Picture]:
+    if "mistake_costs" not in tables or len(classes) > _MOST_CLASSES_PRICED:
+        return []
+    costs = tables["mistake_costs"].pivot(index="truth", columns="label", values="cost")
+    names = list(dict.fromkeys([*classes, *costs.index, *costs.columns]))
+    cells = costs.reindex(index=names, columns=names).fillna(0).map("{:,.10g}".format)
+    cells = cells.rename(columns="Labelled {!r}".format).reset_index(names="True class")
+    return [Grid(cells, "What each label costs")]
 
 
 def _operating_points(confusion: pd.DataFrame, positive: str) -> pd.DataFrame:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from augbayes.networks.scores.classic import CLASSIC_SCORES
 from augbayes.report.format import fixed, whole
-from augbayes.report.page import MOST_NODES_DRAWN, Grid, Page, Section, network_picture
+from augbayes.report.page import Grid, Page, Section, network_picture
 from augbayes.studies.study import Study
 from augbayes.studies.verdicts import shown
 
@@ -18,14 +18,13 @@ def page(study: Study) -> Page:
     sections = [Section("Scores", [_totals(tables["scores"], run.iss)])]
     for model, nodes in tables["nodes"].groupby("model", sort=False):
         arcs = tables["arcs"][tables["arcs"].model == model]
-        picture = network_picture(list(nodes.node), arcs, run.target, f"The network: {shown(model)}.")
-        pictures = [picture] if len(nodes) <= MOST_NODES_DRAWN else []
-        sections.append(Section(f"By node: {shown(model)}", [*pictures, _by_node(nodes)]))
+        picture = network_picture(list(nodes.node), arcs, f"The network: {shown(model)}.", target=run.target)
+        sections.append(Section(f"By node: {shown(model)}", [picture, _by_node(nodes)]))
     return Page(
         f"Network scores on {tables['scores'].dataset.iloc[0]}",
         list(tables["verdict"].text),
         sections,
-        subtitle=f"{run.rows:,} rows; the class is {run.target}; {run.engine} engine",
+        subtitle=f"{run.rows:,} rows, with the class {run.target!r}. Scored by the {run.engine} engine.",
     )
 
 

@@ -1,4 +1,4 @@
-"""What must be said before the verdict: that its leader is of no use, or that cost is what counts."""
+"""What must be said before the verdict: that its leader is of no use."""
 
 from collections.abc import Mapping
 from itertools import product
@@ -8,48 +8,45 @@ import pandas as pd
 from augbayes.base.errors import listed
 from augbayes.evaluation.metrics import describe
 from augbayes.evaluation.significance import LEVEL
-from augbayes.studies import verdicts
-from augbayes.studies.verdicts import BASELINE, OF_PROBABILITIES, shown
-
-Tables = Mapping[str, pd.DataFrame]
-_BY_COST = (
-    "The labels minimise cost and not errors, so judge by cost (--metric cost, or metric= in Python) and not "
-    "by accuracy."
+from augbayes.studies.study import Tables
+from augbayes.studies.verdicts import (
+    BASELINE,
+    OF_PROBABILITIES,
+    baseline_name,
+    best_first,
+    leader_row,
+    shown,
+    t_sentence,
 )
+
 ASK_FOR_COSTS = (
     "To have a class found more often, give the cost of missing it with --costs (costs= in Python)."
 )
 
 
 def headline(tables: Tables, metric: str) -> list[str]:
-    """No sentences if the leader finds every class and beats the majority class, and there are no costs."""
+    """No sentences if the leader finds every class and beats the baseline."""
     summary, tests = tables["summary"].set_index("model"), tables["tests"]
-    sentences = []
-    if (costed := "cost" in summary) and metric == "accuracy":
-        # Labels that minimise cost give up accuracy on purpose.
-        metric = "cost"
-        sentences.append(f"{_sentence(summary, tests, metric)} {_BY_COST}")
     leader = _ranking(summary, metric)[0]
     missed = classes_missed(tables["confusion"], leader)
-    idle = not _ahead(summary, tests, leader, BASELINE, metric)
+    idle = not _ahead(tests, leader, BASELINE, metric)
     if not (missed or idle):
-        return sentences
-    faults = [
-        missed or _positives_found(tables, leader),
-        _against_baseline(summary, leader, metric) if idle else "",
-    ]
+        return []
+    faults = [missed or _positives_found(tables, leader)]
+    if idle:
+        figures = " against ".join(map(describe(metric).in_prose, summary[metric][[leader, BASELINE]]))
+        verb = "is not clearly" if _leads_baseline(summary, leader, metric) else "does no"
+        faults.append(f"{verb} better than the {baseline_name(tests, metric)} ({figures})")
     leads = f", which leads on {describe(metric).label}," if len(summary) > 2 else ""
     warning = f"{shown(leader)}{leads} {', and '.join(filter(None, faults))}."
     pointer, *evidence = [""] if metric in OF_PROBABILITIES else _pointer(summary, tests)
-    advice = [ASK_FOR_COSTS] if missed and not costed else []
-    return [f"{warning} {pointer}".strip(), *evidence, *advice, *sentences]
+    advice = [ASK_FOR_COSTS] if missed and "cost" not in summary else []
+    return [f"{warning} {pointer}".strip(), *evidence, *advice]
 
 
 def headline_of_many(results: Mapping[str, Tables], leader: str, metric: str) -> list[str]:
     """A sentence if the leader is of no use on most of the sets."""
     judged = {name: tables["summary"].set_index("model") for name, tables in results.items()}
-    if metric == "accuracy" and "cost" in next(iter(judged.values())):
-        return [_BY_COST]
     idle = [
         name
         for name, summary in judged.items()
@@ -59,7 +56,7 @@ def headline_of_many(results: Mapping[str, Tables], leader: str, metric: str) ->
         return []
     by_auc = " Judge by its probabilities, as with --metric auc (metric= in Python)."
     pointer = "" if metric in OF_PROBABILITIES else by_auc
-    baseline = verdicts.baseline_name(results[idle[0]]["tests"], metric)
+    baseline = baseline_name(results[idle[0]]["tests"], metric)
     return [
         f"{shown(leader)}, which leads on {describe(metric).label}, does no better than the {baseline} "
         f"or never finds the positive class on {len(idle)} of the {len(results)} data sets: "
@@ -94,29 +91,22 @@ def _leads_baseline(summary: pd.DataFrame, model: str, metric: str) -> bool:
     return describe(metric).gain(lead) > 1e-12
 
 
-def _against_baseline(summary: pd.DataFrame, leader: str, metric: str) -> str:
-    figures = " against ".join(map(describe(metric).in_prose, summary[metric][[leader, BASELINE]]))
-    baseline = "giving every row the one cheapest label" if "cost" in summary else "the majority class"
-    verb = "is not clearly" if _leads_baseline(summary, leader, metric) else "does no"
-    return f"{verb} better than {baseline} ({figures})"
-
-
 def _pointer(summary: pd.DataFrame, tests: pd.DataFrame) -> list[str]:
     """To the first metric that parts the best model from another, or else from the baseline; and why."""
     for from_baseline, metric in product((False, True), OF_PROBABILITIES):
         best, *others = _ranking(summary, metric)
         # To be ahead of a bad model is nothing, if the baseline is as good.
-        if not _ahead(summary, tests, best, BASELINE, metric):
+        if not _ahead(tests, best, BASELINE, metric):
             continue
         for other in [BASELINE] if from_baseline else others:
-            if _ahead(summary, tests, best, other, metric):
+            if _ahead(tests, best, other, metric):
                 shows = "shows that something was learned" if from_baseline else "tells the models apart"
                 how = f"--metric {metric}, or metric= in Python"
                 pointer = f"Judge by {describe(metric).label} ({how}), which {shows}."
-                return [pointer, _sentence(summary, tests, metric, other)]
+                return [pointer, t_sentence(leader_row(tests, best, other, metric))]
     best = _ranking(summary, "auc")[0]
     # Few folds and many models leave the corrected tests unable to see even a large lead.
-    if (row := _row(tests, best, BASELINE, "auc")) and row["a"] == best and row["p_value"] < LEVEL:
+    if (row := leader_row(tests, best, BASELINE, "auc")) and row["a"] == best and row["p_value"] < LEVEL:
         return [
             f"{shown(best)} has an AUC of {summary.auc[best]:.3f}, but that is not clear of chance once the "
             "number of models is allowed for. Compare fewer models, or test on more folds or rows."
@@ -125,21 +115,9 @@ def _pointer(summary: pd.DataFrame, tests: pd.DataFrame) -> list[str]:
 
 
 def _ranking(summary: pd.DataFrame, metric: str) -> list[str]:
-    return verdicts.best_first(summary[metric].to_dict(), metric)
+    return best_first(summary[metric].to_dict(), metric)
 
 
-def _row(tests: pd.DataFrame, one: str, other: str, metric: str) -> Mapping:
-    return verdicts.leader_row(tests, one, other, metric, verdicts.verdict_test(tests, metric))
-
-
-def _ahead(summary: pd.DataFrame, tests: pd.DataFrame, one: str, other: str, metric: str) -> bool:
-    row = _row(tests, one, other, metric)
+def _ahead(tests: pd.DataFrame, one: str, other: str, metric: str) -> bool:
+    row = leader_row(tests, one, other, metric)
     return bool(row) and row["a"] == one and row["p_holm"] < LEVEL
-
-
-def _sentence(summary: pd.DataFrame, tests: pd.DataFrame, metric: str, other: str | None = None) -> str:
-    best, *others = _ranking(summary, metric)
-    other = other or [*others, BASELINE][0]
-    return verdicts.t_sentence(
-        _row(tests, best, other, metric), verdicts.HOLM if len(others) > (other != BASELINE) else ""
-    )

@@ -17,7 +17,7 @@ from augbayes.evaluation.subsamples import shrinking
 from augbayes.evaluation.sums import Sums
 from augbayes.studies.compare.plan import Plan
 from augbayes.studies.validation import Validated, sums_and_tests
-from augbayes.studies.verdicts import BASELINE, best_first, in_prose, shown, verdict_test
+from augbayes.studies.verdicts import BASELINE, best_first, deciding, in_prose, shown
 from augbayes.tables.separate import followed_by
 from augbayes.tables.table import HeldTable, Table
 
@@ -77,7 +77,7 @@ def _scored(held_out: HeldOut) -> HeldOut:
 
 def _against(leader: str, tests: pd.DataFrame, metric: str) -> pd.DataFrame:
     """The leader less each other model. The full size keeps the verdict's p-values."""
-    tests = tests[(tests.metric == metric) & (tests.test == verdict_test(tests, metric))].copy()
+    tests = deciding(tests, metric).copy()
     smaller = tests[tests.train_rows < tests.train_rows.max()]
     for _, family in smaller.groupby(smaller.b == BASELINE):
         tests.loc[family.index, "p_holm"] = holm(family.p_value.to_numpy())

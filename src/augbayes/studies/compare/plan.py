@@ -20,7 +20,7 @@ from augbayes.models.imported import is_rival
 from augbayes.models.learner import Learner
 from augbayes.models.registry import RIVALS, make_learner, users_model
 from augbayes.studies.study import run_table
-from augbayes.studies.verdicts import BASELINE
+from augbayes.studies.verdicts import BASELINE, usual_metric
 
 Models = str | Iterable[str] | Mapping[str, Any]
 
@@ -72,7 +72,7 @@ def make_plan(
     folds: int | str = 10,
     repeats: int = 1,
     seed: int = 0,
-    metric: str = "accuracy",
+    metric: str | None = None,
     rope: float = 0.01,
     engine: str = "native",
     positive: Any = None,
@@ -85,6 +85,7 @@ def make_plan(
     **shared: Any,
 ) -> Plan:
     """`adapt(name, estimator, seed)` makes a contender of each model that is not given by name."""
+    metric = usual_metric(costs) if metric is None else metric
     folds, validation = validation.with_folds(folds)
     check_choice("metric", metric, METRICS)
     check_rope(rope, metric)

@@ -25,7 +25,7 @@ from augbayes.studies.compare.learning import check_size, lead_sentence, learnin
 from augbayes.studies.compare.plan import Plan
 from augbayes.studies.compare.tables import across_sets, tables_of
 from augbayes.studies.resume import digest, run_resumable
-from augbayes.studies.study import Study, Tables, labelled
+from augbayes.studies.study import Study, Tables, with_dataset
 from augbayes.studies.validation import validate, with_real_splits
 from augbayes.tables.options import Reading
 from augbayes.tables.sources.choice import open_data
@@ -65,11 +65,11 @@ def evaluate(source: Source, plan: Plan, workers: Workers, networks: bool = Fals
         if plan.learning_curve:
             found.tables["learning_curve"] = learning_curve(table, plan, found, workers)
     tables = tables_of(found.sums, source.name, table.schema.classes.tolist(), found.tests)
-    tables |= {name: labelled(each, source.name) for name, each in found.tables.items()}
+    tables |= {name: with_dataset(each, source.name) for name, each in found.tables.items()}
     if rivals := [(source.name, *each) for each in found.record.rivals]:
         tables["rivals"] = pd.DataFrame(rivals, columns=["dataset", "model", "columns", "preparation"])
     if (columns := table.description()) is not None:
-        tables["columns"] = labelled(columns, source.name)
+        tables["columns"] = with_dataset(columns, source.name)
     return tables, found.record
 
 
@@ -90,14 +90,21 @@ def study_of_one(name: str, plan: Plan, tables: Tables, record: Record) -> Study
     )
     if record.held_out is not None:
         more["predictions"] = record.predictions(name)
-    verdict = verdicts.verdict_table(
-        [*headline(tables, plan.metric), *verdict_on_one(tables, plan), *_on_curve(tables, plan)]
+    verdict = _verdict(
+        plan, [*headline(tables, plan.metric), *_on_one(tables, plan), *_on_curve(tables, plan)]
     )
     run = with_real_splits(plan.run_table(target=record.schema.target), tables["splits"])
     return Study({"run": run, "verdict": verdict, **tables, **more})
 
 
-def verdict_on_one(tables: Tables, plan: Plan) -> list[str]:
+def _verdict(plan: Plan, sentences: list[str]) -> pd.DataFrame:
+    if plan.costs is not None and plan.metric == "accuracy":
+        caution = "The labels minimise cost and not errors, so accuracy does not show which model is better."
+        sentences = [caution, *sentences]
+    return verdicts.verdict_table(sentences)
+
+
+def _on_one(tables: Tables, plan: Plan) -> list[str]:
     ranking = verdicts.best_first(tables["summary"].set_index("model")[plan.metric].to_dict(), plan.metric)
     return verdicts.on_one_set(tables["tests"], ranking, plan.metric, plan.rope)
 
@@ -157,18 +164,17 @@ def study_of_many(results: Mapping[str, Tables], plan: Plan) -> Study:
         sentences += verdicts.on_many_sets(across["tests"], list(ranks.index), plan.metric)
     if len(results) < verdicts.FEWEST_SETS:
         sentences += [
-            f"{name}: {' '.join([*headline(tables, plan.metric)[:1], verdict_on_one(tables, plan)[0]])}"
+            f"{name}: {' '.join([*headline(tables, plan.metric)[:1], _on_one(tables, plan)[0]])}"
             for name, tables in results.items()
         ]
     sentences += [f"{name}: {text}" for name, tables in results.items() for text in _on_curve(tables, plan)]
-    whole = {"run": plan.run_table(), "verdict": verdicts.verdict_table(sentences)}
+    whole = {"run": plan.run_table(), "verdict": _verdict(plan, sentences)}
     whole |= {"summary": stacked.pop("summary"), **across, **stacked}
     # Each set has its own classes, hence its own columns. The number keeps the file names apart.
     for number, (name, tables) in enumerate(results.items(), start=1):
         if "predictions" in tables:
-            whole[f"predictions_{number}_{re.sub(r'[^A-Za-z0-9.-]+', '_', name)[:60]}"] = tables[
-                "predictions"
-            ]
+            plain = re.sub(r"[^A-Za-z0-9.-]+", "_", name)[:60]
+            whole[f"predictions_{number}_{plain}"] = tables["predictions"]
     return Study(whole)
 
 

@@ -6,44 +6,44 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from augbayes.evaluation.across import across_tests, mean_ranks, wilcoxon_tests
 from augbayes.evaluation.metrics import METRICS, OF_POSITIVE
 from augbayes.evaluation.significance import Row, as_table
 from augbayes.evaluation.sums import Sums
+from augbayes.studies.design_tests import set_tests
 from augbayes.studies.study import Tables
-from augbayes.studies.verdicts import BASELINE, pair_families
+from augbayes.studies.verdicts import BASELINE
 
 
 def tables_of(sums: Sums, dataset: str, classes: Sequence[Any], tests: Sequence[Row]) -> Tables:
-    """`summary`, `tests`, `folds` and `confusion` for one data set."""
-    by_fold = {name: sums.by_fold(name) for name in sums.metrics}
+    """`summary`, `tests`, `folds`, `confusion` and any `mistake_costs` for one data set."""
     labels = np.array([str(label) for label in classes])
     columns = {
         "summary": _summary(sums, labels),
-        "folds": _folds(sums, by_fold),
+        "folds": _folds(sums),
         "confusion": _confusion(sums, labels),
     }
     # Programs that read the tables by position find the first release's columns in their places.
     for table in columns.values():
         table |= {name: table.pop(name) for name in (*OF_POSITIVE, "cost", "positive") if name in table}
+    if (costs := sums.stakes.costs) is not None:
+        truth, label = cells = costs.nonzero()
+        columns["mistake_costs"] = {"truth": labels[truth], "label": labels[label], "cost": costs[cells]}
     tables = {name: pd.DataFrame({"dataset": dataset, **table}) for name, table in columns.items()}
     tested = as_table([{"dataset": dataset} | row for row in tests])
     return {"summary": tables.pop("summary"), "tests": tested, **tables}
 
 
 def across_sets(summary: pd.DataFrame) -> Tables:
-    """`tests` and `ranks` over the data sets of a summary. The baseline takes no part in the ranking."""
+    """`tests` and `ranks` over the data sets of a summary."""
     models = list(summary.model.unique())
-    contenders = [model for model in models if model != BASELINE]
-    tests, ranks = [], pd.DataFrame({"model": contenders})
+    tests: list[Row] = []
+    ranks = pd.DataFrame({"model": [model for model in models if model != BASELINE]})
     for metric in filter(summary.__contains__, METRICS):
         wide = summary.pivot(index="dataset", columns="model", values=metric).dropna()
-        if len(wide) < 2:
-            continue
-        scores = {model: wide[model].to_numpy() for model in models}
-        ranked = {model: scores[model] for model in contenders}
-        tests += across_tests(ranked, metric) + wilcoxon_tests(scores, metric, pair_families(models)[1])
-        ranks[metric] = list(mean_ranks(ranked, metric).values())
+        if len(wide) > 1:
+            rows, own = set_tests({model: wide[model].to_numpy() for model in models}, metric)
+            tests += rows
+            ranks[metric] = ranks.model.map(own)
     return {"tests": as_table(tests), "ranks": ranks}
 
 
@@ -60,14 +60,14 @@ def _summary(sums: Sums, labels: np.ndarray) -> dict[str, Any]:
     }
 
 
-def _folds(sums: Sums, by_fold: dict[str, dict[str, np.ndarray]]) -> dict[str, Any]:
+def _folds(sums: Sums) -> dict[str, Any]:
     model, repeat, fold = np.indices((len(sums.models), sums.repeats, sums.folds)).reshape(3, -1)
     return {
         "model": np.array(sums.models)[model],
         "repeat": repeat,
         "fold": fold,
         "rows": np.tile(sums.rows, len(sums.models)),
-        **{name: np.concatenate(list(values.values())) for name, values in by_fold.items()},
+        **{name: np.concatenate(list(sums.by_fold(name).values())) for name in sums.metrics},
         "fit_seconds": sums.fit_seconds.ravel(),
         "predict_seconds": sums.predict_seconds.ravel(),
     }

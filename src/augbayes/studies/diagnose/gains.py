@@ -6,7 +6,6 @@ from typing import cast
 import numpy as np
 from scipy.special import softmax
 
-from augbayes.evaluation.sums import measure
 from augbayes.models.forms import Networks
 from augbayes.models.model import Model
 from augbayes.networks.graph import Arc
@@ -18,16 +17,22 @@ from augbayes.tables.rows import Rows
 _BLOCK_CELLS = 2_000_000
 
 
-def held_out_gains(models: Mapping[str, Model], rows: Rows) -> tuple[dict[Arc, float], int]:
-    """A probe: the gain on these rows of each arc of the split's own tree, and the number of rows."""
+def held_out_gains(models: Mapping[str, Model], rows: Rows) -> tuple[dict[Arc, float], float]:
+    """A probe: the gain on these rows of each arc of the split's own tree, and the weight of the rows."""
     naive, tree = (cast(Networks, models[name].form) for name in ("nb", "tan"))
     codes = np.array(tree.coding.codes(rows.features))
-    gains = arc_gains(naive.members[0], tree.members[0], tree.arcs(), codes, rows.labels)
-    return dict(zip(tree.arcs(), gains.tolist(), strict=True)), len(rows)
+    weights = np.ones(len(rows)) if rows.weights is None else rows.weights
+    gains = _arc_gains(naive.members[0], tree.members[0], tree.arcs(), codes, rows.labels, weights)
+    return dict(zip(tree.arcs(), gains.tolist(), strict=True)), weights.sum()
 
 
-def arc_gains(
-    naive: CodedNetwork, tree: CodedNetwork, arcs: Sequence[Arc], codes: np.ndarray, labels: np.ndarray
+def _arc_gains(
+    naive: CodedNetwork,
+    tree: CodedNetwork,
+    arcs: Sequence[Arc],
+    codes: np.ndarray,
+    labels: np.ndarray,
+    weights: np.ndarray,
 ) -> np.ndarray:
     """For each arc: the log loss of `tree` with the child's table taken from `naive`, less that of `tree`."""
     target, classes = len(codes), tree.sizes[-1]
@@ -38,7 +43,7 @@ def arc_gains(
     for start in range(0, len(labels), step):
         block, truth = codes[:, start : start + step], labels[start : start + step]
         predicted = with_arcs.posterior(list(block))
-        loss = measure(truth, predicted)["log_loss"]
+        loss = _losses(truth, predicted)
         filled = list(np.maximum(block, 0))
         with np.errstate(divide="ignore", invalid="ignore"):
             logs, changes = np.log(predicted), without.terms(filled) - with_arcs.terms(filled)
@@ -49,6 +54,10 @@ def arc_gains(
                 if anew.any():
                     tables = (*tree.tables[:child], naive.tables[child], *tree.tables[child + 1 :])
                     pruned[anew] = posterior(CodedNetwork(tree.sizes, tables), target, list(block[:, anew]))
-                gains[index] += len(truth) * (measure(truth, pruned)["log_loss"] - loss)
+                gains[index] += weights[start : start + step] @ (_losses(truth, pruned) - loss)
     # Rounding error would give a sign to an arc that changes nothing.
-    return np.round(gains / len(labels), 12)
+    return np.round(gains / (weights.sum() or 1), 12)
+
+
+def _losses(truth: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+    return -np.log(np.maximum(probabilities[np.arange(len(truth)), truth], np.finfo(float).eps))

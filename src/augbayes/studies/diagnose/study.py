@@ -8,7 +8,7 @@ from augbayes.base.errors import AugbayesError
 from augbayes.base.workers import Workers
 from augbayes.engines.choice import get_engine
 from augbayes.evaluation.contenders import contested_table
-from augbayes.evaluation.protocol import NO_OPTIONS, Validation
+from augbayes.evaluation.protocol import LEAVE_ONE_OUT, NO_OPTIONS, Validation
 from augbayes.evaluation.significance import as_table
 from augbayes.evaluation.splits import check_draws
 from augbayes.models.augmented import binning_of
@@ -22,7 +22,7 @@ from augbayes.studies.diagnose.gains import held_out_gains
 from augbayes.studies.diagnose.verdict import recommendation_table
 from augbayes.studies.study import Study, Tables, run_table
 from augbayes.studies.validation import Validated, validate, with_real_splits
-from augbayes.studies.verdicts import verdict_test
+from augbayes.studies.verdicts import deciding
 from augbayes.tables.sources.source import Source
 from augbayes.tables.table import Table
 
@@ -46,13 +46,11 @@ def diagnosis(
     naive = LEARNERS["nb"].using(**{name: tan.parameters[name] for name in LEARNERS["nb"].parameters})
     folds, validation = validation.with_folds(folds)
     check_draws(repeats, seed)
-    repeats = 1 if validation.fixes_splits else repeats
+    repeats = 1 if validation.fixes_splits or folds == LEAVE_ONE_OUT else repeats
     validation.check(folds, repeats)
     learners, source = {"nb": naive, "tan": tan}, validation.applied(source)
     with source.computing(workers):
         table = contested_table(source, learners)
-        schema = table.schema
-        design = {"folds": folds, "repeats": repeats}
         validated = validate(
             table,
             learners,
@@ -67,10 +65,10 @@ def diagnosis(
     if (columns := table.description()) is not None:
         found["columns"] = columns
     engine = get_engine(tan.settings.engine)
+    schema = table.schema
     about = {"dataset": name, "target": schema.target, "rows": table.rows, "classes": len(schema.classes)}
-    run = run_table(
-        engine.name, seed, engine.versions(), **about, model=repr(tan), **design, **validation.settings
-    )
+    design = {"folds": folds, "repeats": repeats, **validation.settings}
+    run = run_table(engine.name, seed, engine.versions(), **about, model=repr(tan), **design)
     run = with_real_splits(run, validated.tables["splits"])
     return Study({"run": run, "verdict": recommendation_table(found), **found, **validated.tables})
 
@@ -79,23 +77,16 @@ def _evidence(table: Table, tan: Learner, validated: Validated, seed: int) -> Ta
     training = all_rows(table)
     form, (_, counts) = cast(Networks, tan(training).form), training.counted(binning_of(tan.settings))
     tree, arcs, names = form.members[0], form.arcs(), table.schema.feature_names
-    bits, chance = tables.dependence(counts, seed)
+    bits, chance = tables.dependence(counts, seed, validated.scheme.copies)
     judged = network_arcs(tree, arcs, counts, names)[["parent", "child", "at_chance"]]
-    summary, tests = tables.summary_table(validated.sums, tree), _deciding(as_table(validated.tests))
+    summary, every = tables.summary_table(validated.sums, tree), as_table(validated.tests)
+    chosen = [deciding(every, metric) for metric in tables.DIAGNOSED_METRICS]
+    tests = pd.concat(chosen, ignore_index=True).loc[:, :"p_holm"]
     return {
         "summary": summary,
         "tests": tests,
-        "information": tables.information_table(summary, tests, table.class_rows),
+        "information": tables.information_table(summary, tests, counts),
         "dependencies": tables.dependencies_table(bits, chance, names, arcs),
         "arcs": tables.arcs_table(validated.record.probed, bits, names, arcs).merge(judged, how="left"),
         "features": tables.features_table(counts, tree, names),
     }
-
-
-def _deciding(tests: pd.DataFrame) -> pd.DataFrame:
-    """For each metric, the one test that a verdict rests on."""
-    rows = [
-        tests[(tests.metric == metric) & (tests.test == verdict_test(tests, metric))]
-        for metric in tables.DIAGNOSED_METRICS
-    ]
-    return pd.concat(rows, ignore_index=True).loc[:, :"p_holm"]

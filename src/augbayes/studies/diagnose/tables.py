@@ -21,7 +21,7 @@ from augbayes.networks.network import CodedNetwork
 # A cell with fewer rows than this gives a poor estimate of its probability.
 THIN_CELL = 5
 DIAGNOSED_METRICS = ("accuracy", "brier", "log_loss")
-_MOST_PAIRS = 100_000
+_MOST_PAIRS, _MOST_COPIES = 100_000, 1_000_000
 
 
 def summary_table(sums: Sums, tree: CodedNetwork) -> pd.DataFrame:
@@ -36,12 +36,12 @@ def summary_table(sums: Sums, tree: CodedNetwork) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def information_table(summary: pd.DataFrame, tests: pd.DataFrame, class_rows: np.ndarray) -> pd.DataFrame:
+def information_table(summary: pd.DataFrame, tests: pd.DataFrame, counts: Counts) -> pd.DataFrame:
     """In bits a row. A model recovers the class's entropy less its held-out log loss.
 
     No model can recover more than the features hold, so TAN's excess is a floor on what NB loses.
     """
-    class_entropy = entropy(class_rows, base=2)
+    class_entropy = entropy(counts.table((len(counts.sizes) - 1,)), base=2)
     recovered = class_entropy - summary.set_index("model")["log_loss"] / np.log(2)
     test = tests[tests["metric"] == "log_loss"].iloc[0]
     lost, margin = recovered["tan"] - recovered["nb"], (test["high"] - test["low"]) / 2 / np.log(2)
@@ -49,18 +49,25 @@ def information_table(summary: pd.DataFrame, tests: pd.DataFrame, class_rows: np
     return pd.DataFrame([row | {"lost": lost, "lost_low": lost - margin, "lost_high": lost + margin}])
 
 
-def dependence(counts: Counts, seed: int) -> tuple[np.ndarray, np.ndarray]:
+def dependence(counts: Counts, seed: int, copies: bool) -> tuple[np.ndarray, np.ndarray]:
     """I(a; b | class) for each pair, and its value once every column is shuffled within the classes.
 
-    The second is what chance alone gives with these rows and levels.
+    The second is what chance alone gives with these rows and levels. With `copies`, a weight is that
+    many rows.
     """
     sample, random = counts.sample, np.random.default_rng(seed)
+    share = 1.0
+    if copies and sample.weights is not None:
+        # Of very many copies a share is drawn. What chance gives falls in proportion to their number.
+        share = min(1.0, _MOST_COPIES / counts.total)
+        drawn = np.random.default_rng(seed).binomial(sample.weights.astype(np.int64), share)
+        sample = replace(sample.take(np.repeat(np.arange(sample.rows), drawn)), weights=None)
     by_class = sample.take(np.argsort(sample.columns[-1], kind="stable"))
     *features, labels = by_class.columns
     edges = np.bincount(labels).cumsum()[:-1]
     shuffled = [np.concatenate([random.permutation(part) for part in np.split(f, edges)]) for f in features]
     chance = RowCounts(replace(by_class, columns=(*shuffled, labels)))
-    return conditional_information(counts), conditional_information(chance)
+    return conditional_information(counts), share * conditional_information(chance)
 
 
 def dependencies_table(
@@ -89,10 +96,11 @@ def arcs_table(
     An arc's gain is averaged over the folds whose own tree joined the same two features, so the held-out
     rows had no part in choosing it. `chosen` is the share of such folds.
     """
-    seen: dict[frozenset[int], list[tuple[float, int]]] = defaultdict(list)
+    seen: dict[frozenset[int], list[tuple[float, float]]] = defaultdict(list)
     for gains, tested in chain.from_iterable(probed):
         for arc, gain in gains.items():
-            seen[frozenset(arc)].append((gain, tested))
+            if tested:
+                seen[frozenset(arc)].append((gain, tested))
     trees = [set(map(frozenset, blocks[0][0])) for blocks in probed if blocks]
     rows = []
     for parent, child in arcs:

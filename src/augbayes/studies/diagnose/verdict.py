@@ -1,7 +1,6 @@
 """Which model to use, and because of which columns, in plain words."""
 
 from collections.abc import Iterator
-from math import floor, log10
 from typing import Any
 
 import pandas as pd
@@ -10,7 +9,7 @@ from augbayes.base.errors import listed
 from augbayes.evaluation.significance import LEVEL
 from augbayes.studies.diagnose.tables import THIN_CELL
 from augbayes.studies.study import Tables
-from augbayes.studies.verdicts import p_text
+from augbayes.studies.verdicts import digits_for, in_prose, p_text
 
 NO_DIFFERENCE = "no difference"
 # One of the two has to be used, so naming one takes less evidence than claiming a significant difference.
@@ -42,9 +41,8 @@ def recommendation_table(tables: Tables) -> pd.DataFrame:
 
 def recommend(test: Any, brier: float) -> str:
     """From the corrected t-test of TAN's Brier score less NB's."""
-    if _probability(test) < _LEAST_PROBABILITY or abs(test["difference"]) < min(
-        _LEAST_LEAD, _LEAST_SHARE * brier
-    ):
+    matters = abs(test["difference"]) >= min(_LEAST_LEAD, _LEAST_SHARE * brier)
+    if _probability(test) < _LEAST_PROBABILITY or not matters:
         return NO_DIFFERENCE
     return "tan" if test["difference"] < 0 else "nb"
 
@@ -57,7 +55,7 @@ def _probability(test: Any) -> float:
 def _headline(choice: str, test: pd.Series, brier: pd.Series) -> str:
     leader, other = ("tan", "nb") if test["difference"] < 0 else ("nb", "tan")
     low, high = (-test["high"], -test["low"]) if leader == "tan" else (test["low"], test["high"])
-    digits = min(6, max(3, 1 - floor(log10(high)))) if high > 0 else 3
+    digits = digits_for("brier", high)
     scores = (
         f"held-out Brier score is {brier[leader]:.{digits}f} against {other.upper()}'s "
         f"{brier[other]:.{digits}f} (95% interval of the lead {low:z.{digits}f} to {high:z.{digits}f}, "
@@ -114,7 +112,7 @@ def _shortages(features: pd.DataFrame) -> Iterator[str]:
 def _named(arcs: pd.DataFrame) -> str:
     sizes = arcs["log_loss_gain"].abs()
     notable = arcs[sizes >= sizes.max() / 5].head(_ARCS_NAMED)
-    return "joining " + ", ".join(
+    return "joining " + in_prose(
         f"{a.parent!r} with {a.child!r} ({abs(a.log_loss_gain):.2g})" for a in notable.itertuples()
     )
 

@@ -12,7 +12,7 @@ from augbayes.tables.coding import Coding, coded_rows
 from augbayes.tables.rows import Rows
 
 # The usual mark for the population stability index. A rare class can double at far less, so it has its own.
-_FEATURE_SHIFT, _CLASS_SHIFT = 0.1, 0.01
+_LEAST_SHIFT = {"feature": 0.1, "class": 0.01}
 _LEVEL = 0.01
 _FEWEST_ROWS = 5
 _UNKNOWN = "missing or never seen"
@@ -30,29 +30,18 @@ def drift_table(summary: Summary, rows: Rows, target: str) -> pd.DataFrame:
     for index, (old, new) in enumerate(
         zip(summary.by_variable(), _like(summary, rows).by_variable(), strict=True)
     ):
-        old, new = (
-            np.append(each, max(1 - each.sum(), 0)) for each in (np.pad(old, (0, len(new) - len(old))), new)
-        )
+        # The new rows may have more classes. What the shares leave over is missing.
+        old = np.pad(old, (0, len(new) - len(old)))
+        old, new = (np.append(each, max(1 - each.sum(), 0)) for each in (old, new))
         shift, p_value = _shift(old, new, *sizes)
         if index < features:
-            name, role, least, change = (
-                coding.columns[index].name,
-                "feature",
-                _FEATURE_SHIFT,
-                _change(coding, index, old, new),
-            )
+            name, role, change = coding.columns[index].name, "feature", _change(coding, index, old, new)
         else:
             # Of two classes, which move alike, the rarer tells more.
             place = (np.abs(new - old).round(9) - 1e-10 * old)[:-1].argmax()
-            name, role, least, change = (
-                target,
-                "class",
-                _CLASS_SHIFT,
-                (str(rows.classes[place]), old[place], new[place]),
-            )
-        found.append(
-            (name, role, shift, p_value, shift >= least and p_value < _LEVEL / (features + 1), *change)
-        )
+            name, role, change = target, "class", (str(rows.classes[place]), old[place], new[place])
+        differs = shift >= _LEAST_SHIFT[role] and p_value < _LEVEL / (features + 1)
+        found.append((name, role, shift, p_value, differs, *change))
     columns = ["column", "role", "shift", "p_value", "differs", "values", "training", "new"]
     table = pd.DataFrame(found, columns=columns)
     return table.sort_values(["differs", "shift"], ascending=False, kind="stable", ignore_index=True)
@@ -80,9 +69,8 @@ def _shift(old: np.ndarray, new: np.ndarray, old_rows: float, new_rows: float) -
     # An empty cell counts as half a row, which keeps the index finite.
     ratio = np.maximum(new, 0.5 / new_rows) / np.maximum(old, 0.5 / old_rows)
     cells = np.count_nonzero(pooled > 1e-12)
-    return float(np.abs((new - old) * np.log(ratio)).sum()), float(
-        chdtrc(cells - 1, max(statistic, 0))
-    ) if cells > 1 else 1.0
+    p_value = chdtrc(cells - 1, max(statistic, 0)) if cells > 1 else 1.0
+    return float(np.abs((new - old) * np.log(ratio)).sum()), float(p_value)
 
 
 def _change(coding: Coding, index: int, old: np.ndarray, new: np.ndarray) -> tuple[Any, float, float]:

@@ -8,13 +8,17 @@ from augbayes.evaluation.metrics import describe
 from augbayes.evaluation.significance import LEVEL
 from augbayes.studies.compare.headline import ASK_FOR_COSTS, classes_missed
 from augbayes.studies.study import Tables
-from augbayes.studies.verdicts import BASELINE, in_prose, shown, verdict_test
+from augbayes.studies.verdicts import BASELINE, deciding, in_prose, shown
 
 _TOP = 0.1
 _NAMED_COLUMNS = 3
 # Probabilities are called off where a bin misses by this much, and by this many standard errors.
 _CALIBRATION_GAP, _CALIBRATION_ERRORS = 0.05, 3.5
 _FAR_OFF = 0.1
+_SEEN = (
+    "These are the rows that the model learned from, so every figure here flatters it. Evaluate it on other "
+    "rows, or use compare."
+)
 
 
 def sentences(tables: Tables, seen: bool) -> list[str]:
@@ -24,16 +28,16 @@ def sentences(tables: Tables, seen: bool) -> list[str]:
     figures, positive = own["intervals"].set_index("metric"), own["summary"].positive.item()
     positive = None if pd.isna(positive) else positive
     found = [
-        "These are the rows that the model learned from, so every figure here flatters it. Evaluate it on "
-        "other rows, or use compare." * seen,
         _overall(tables, figures, model),
         _finding(own["confusion"], figures, positive),
         _ranking(own["curves"], figures, positive) if "curves" in own else "",
         _calibration(own["calibration"], positive, own["summary"].rows.item()),
-        "" if seen else _drift(tables.get("drift")),
     ]
-    if "drift" in tables and tables["drift"].differs.any():
-        found.insert(2, found.pop())
+    drift = tables.get("drift")
+    if seen:
+        found.insert(0, _SEEN)
+    else:
+        found.insert(1 if drift is not None and drift.differs.any() else len(found), _drift(drift))
     return list(filter(None, found))
 
 
@@ -48,8 +52,8 @@ def _range(figures: pd.DataFrame, metric: str) -> str:
 def _overall(tables: Tables, figures: pd.DataFrame, model: str) -> str:
     """On cost if there are costs, and otherwise on accuracy."""
     metric = "cost" if "cost" in figures.index else "accuracy"
-    baseline, tests = tables["summary"].set_index("model")[metric][BASELINE], tables["tests"]
-    test = tests[(tests.metric == metric) & (tests.test == verdict_test(tests, metric))].iloc[0]
+    baseline = tables["summary"].set_index("model")[metric][BASELINE]
+    test = deciding(tables["tests"], metric).iloc[0]
     confusion = tables["confusion"]
     constant = f"labelling every row {listed(confusion.label[confusion.model == BASELINE][:1])}"
     gain = describe(metric).gain(test.difference)
@@ -73,11 +77,8 @@ def _finding(confusion: pd.DataFrame, figures: pd.DataFrame, positive: str | Non
     parts = [f"It {missed}, since in none of them does {why}."] if missed else []
     inside, flagged = confusion.truth == positive, confusion.label == positive
     if hits := confusion.weight[inside & flagged].sum():
-        name, rows, raised = (
-            listed([positive]),
-            confusion.weight[inside].sum(),
-            confusion.weight[flagged].sum(),
-        )
+        name = listed([positive])
+        rows, raised = confusion.weight[inside].sum(), confusion.weight[flagged].sum()
         parts.append(
             f"It finds {hits:,.0f} of the {rows:,.0f} rows of {name} ({_value(figures, 'recall')}, "
             f"{_range(figures, 'recall')}). To do so it labels {raised:,.0f} rows {name}, of which "
@@ -122,9 +123,9 @@ def _drift(drift: pd.DataFrame | None) -> str:
         return "No column of these rows differs clearly from the training rows."
     names = [listed([name]) for name in changed.column[:_NAMED_COLUMNS]]
     more = [f"{len(changed) - len(names):,} more"] * (len(changed) > len(names))
-    first = changed.iloc[0]
+    first, which = changed.iloc[0], names[0] if len(changed) > 1 else "it"
     return (
-        f"These rows differ from the training rows in {in_prose(names + more)}: {names[0]} is "
+        f"These rows differ from the training rows in {in_prose(names + more)}: {which} is "
         f"{first['values']} in {first.new:.0%} of them, against {first.training:.0%} in training. Check how "
         "the data were gathered or, if things have changed, fit the model on newer rows."
     )
