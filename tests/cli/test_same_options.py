@@ -60,6 +60,60 @@ def test_score_takes_names_of_columns_as_fit_does(tmp_path):
         assert model.score(table, "y", "w") == pytest.approx(np.average(right, weights=frame.w))
 
 
+@pytest.fixture
+def counted(tmp_path):
+    """A table with a column of counts, its file, and its rows repeated that often."""
+    X, y = augbayes.load_dataset("car")
+    frame = X.assign(y=y, w=np.arange(len(X)) % 5 + 1).sample(400, random_state=0).astype({"y": str})
+    frame.to_csv(path := tmp_path / "counted.csv", index=False)
+    return augbayes.read_table(path, numeric="w"), path, np.repeat(np.arange(400), frame.w)
+
+
+def test_evaluate_takes_frequency_weights_for_repeated_rows(run_cli, counted, tmp_path):
+    frame, path, copies = counted
+    model = augbayes.TAN().fit(*augbayes.load_dataset("car"))
+    model.save(saved := tmp_path / "model")
+    options = ("-t", "y", "--weights", "w", "--weight-kind", "frequency", "--json")
+    expected = augbayes.evaluate(model, frame.iloc[copies], "y").intervals[["value", "low", "high"]]
+    found = {
+        kind: augbayes.evaluate(model, frame, "y", sample_weight="w", weight_kind=kind).intervals
+        for kind in ("frequency", "survey")
+    }
+    for intervals in (found["frequency"], tables(run_cli("evaluate", saved, path, *options))["intervals"]):
+        pd.testing.assert_frame_equal(intervals[expected.columns], expected)
+    assert found["survey"].low[0] < expected.low[0]
+
+
+def test_diagnose_takes_frequency_weights_for_repeated_rows(run_cli, counted, tmp_path):
+    frame, path, copies = counted
+    repeated, test = frame.iloc[copies].drop(columns="w"), tmp_path / "test.csv"
+    repeated[::7].to_csv(test, index=False)
+    expected = augbayes.diagnose(repeated, "y", test=test)
+    found = augbayes.diagnose(frame, "y", test=test, sample_weight="w", weight_kind="frequency")
+    options = ("-t", "y", "--test", test, "--weights", "w", "--weight-kind", "frequency", "--json")
+    printed = tables(run_cli("diagnose", path, *options))
+    for name, column in (("summary", "brier"), ("arcs", "log_loss_gain"), ("dependencies", "cmi")):
+        for table in (getattr(found, name), printed[name]):
+            assert table[column].tolist() == pytest.approx(getattr(expected, name)[column].tolist())
+
+
+def test_diagnose_leaves_one_out_as_compare_does(run_cli):
+    ours, theirs = (
+        tables(run_cli(command, "lenses", "--folds", "loo", "--json"))["summary"]
+        for command in ("diagnose", "compare")
+    )
+    assert ours.brier.tolist() == pytest.approx(theirs.brier[:2].tolist())
+
+
+@pytest.mark.parametrize(("given", "chosen"), [({}, "cost"), ({"metric": "accuracy"}, "accuracy")])
+def test_costs_choose_the_metric_unless_one_is_named(run_cli, given, chosen):
+    flags = [word for name, value in given.items() for word in (f"--{name}", value)]
+    printed = tables(run_cli("compare", "vote", "--costs", "democrat=4", *flags, "--json"))
+    result = augbayes.compare(*augbayes.load_dataset("vote"), costs={"democrat": 4}, **given)
+    assert printed["run"].metric[0] == chosen
+    assert result.verdict == "\n".join(printed["verdict"].text)
+
+
 def test_every_batch_takes_names_of_columns_as_fit_does():
     X, y = augbayes.load_dataset("car")
     frame, model = X.assign(y=y, w=np.arange(len(X)) % 2 + 1), augbayes.TAN()

@@ -27,6 +27,13 @@ from augbayes.tables.sources.frames import Keys, frame_source
 from augbayes.tables.sources.source import Source
 
 
+class _Default(str):
+    """A default that can be told from the same value when a caller gives it."""
+
+
+_ACCURACY = _Default("accuracy")
+
+
 @naming_keywords
 def compare(
     X: Any,
@@ -42,7 +49,7 @@ def compare(
     cv: Any = None,
     sample_weight: Any = None,
     weight_kind: str | None = None,
-    metric: str = "accuracy",
+    metric: str = _ACCURACY,
     rope: float = 0.01,
     positive: Any = None,
     costs: Costs = None,
@@ -80,7 +87,7 @@ def compare(
         "frequency" if a weight counts copies of its row, or "survey" if each row was observed once.
     metric
         What the verdict is about: accuracy, balanced_accuracy, brier, log_loss, auc, average_precision,
-        precision, recall, f1 or, given costs, cost.
+        precision, recall, f1 or cost. By default it is accuracy or, given costs, cost.
     rope
         The Bayesian test takes differences smaller than this, in the metric's own unit, for equivalence.
     positive
@@ -131,7 +138,7 @@ def compare(
         folds=folds,
         repeats=repeats,
         seed=seed,
-        metric=metric,
+        metric=None if metric is _ACCURACY else metric,
         rope=rope,
         positive=positive,
         costs=costs,

@@ -26,6 +26,8 @@ def diagnose(
     time: Any = None,
     test: Any = None,
     cv: Any = None,
+    sample_weight: Any = None,
+    weight_kind: str | None = None,
     n_jobs: int | None = None,
 ) -> Diagnosis:
     """Say whether to use naive Bayes or TAN on this data, and because of which columns.
@@ -40,6 +42,8 @@ def diagnose(
         The stratified cross-validation on which the verdict rests.
     groups, time, test, cv
         Another design, as in `compare`. With time, test or cv the splits are fixed, and are not repeated.
+    sample_weight, weight_kind
+        A weight for each row, and what kind they are, as in `compare`.
     n_jobs
         Cores to use. Any number gives the same result.
 
@@ -60,8 +64,8 @@ def diagnose(
     'tan'
     """
     tan = _learner(model, seed)
-    validation, workers = Validation(groups, time, test, cv), Workers(n_jobs)
-    source = source_of(X, y, types=tan.types if tan else INFERRED, keys=validation.keys)
+    validation, workers = Validation(groups, time, test, cv, weight_kind), Workers(n_jobs)
+    source = source_of(X, y, sample_weight, tan.types if tan else INFERRED, keys=validation.keys)
     return Diagnosis(
         diagnosis(
             source, tan, folds=folds, repeats=repeats, seed=seed, workers=workers, validation=validation

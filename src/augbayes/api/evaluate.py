@@ -53,6 +53,7 @@ def evaluate(
     y: Any = None,
     *,
     sample_weight: Any = None,
+    weight_kind: str | None = None,
     positive: Any = None,
     costs: Costs = None,
 ) -> Evaluation:
@@ -67,6 +68,9 @@ def evaluate(
         model learned. X may be a Dask DataFrame or the path of a file or folder, if its rows fit in memory.
     sample_weight
         A weight for each row, or the name of a column.
+    weight_kind
+        "frequency" if a weight counts copies of its row, or "survey", the default, if each row was observed
+        once. The figures are the same, but the intervals and tests are not.
     positive
         The class to be found. By default it is the rarer of two in the training rows.
     costs
@@ -100,4 +104,7 @@ def evaluate(
     fitted = model._fitted()
     name = name_and_ending(Path(X).resolve())[0] if isinstance(X, str | os.PathLike) else "data"
     rows = labelled_rows(X, y, sample_weight, fitted.schema)
-    return Evaluation(evaluation_study(fitted, model._learner(), rows, name, positive=positive, costs=costs))
+    study = evaluation_study(
+        fitted, model._learner(), rows, name, positive=positive, costs=costs, weight_kind=weight_kind
+    )
+    return Evaluation(study)

@@ -33,14 +33,14 @@ def compare(
     time: Time = None,
     test: Test = None,
     metric: Annotated[
-        str,
+        str | None,
         choice(
             "--metric",
             "NAME",
             "The verdict's metric: accuracy, balanced_accuracy, brier, log_loss, auc, "
-            "average_precision, precision, recall, f1 or cost.",
+            "average_precision, precision, recall, f1 or cost.  [default: accuracy; with --costs, cost]",
         ),
-    ] = "accuracy",
+    ] = None,
     rope: Rope = 0.01,
     positive: Positive = None,
     costs: CostsGiven = None,

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from augbayes.cli.data_options import reads_data
-from augbayes.cli.design_options import Folds, Groups, Repeats, Test, Time, read_folds
+from augbayes.cli.design_options import Folds, Groups, Repeats, Test, Time, WeightKind, Weights, read_folds
 from augbayes.cli.options import Data, Jobs, Json, Out, Seed, flag
 from augbayes.cli.output import emit
 from augbayes.tables.options import Reading
@@ -22,6 +22,8 @@ def diagnose(
     groups: Groups = None,
     time: Time = None,
     test: Test = None,
+    weights: Weights = None,
+    weight_kind: WeightKind = None,
     jobs: Jobs = 1,
     out: Out = None,
     json: Json = False,
@@ -38,8 +40,9 @@ def diagnose(
     from augbayes.studies.diagnose.study import diagnosis
     from augbayes.tables.sources.choice import open_data
 
-    tan, validation, workers = make_learner(model, seed=seed), Validation(groups, time, test), Workers(jobs)
-    source = open_data(data, reading, types=tan.types, keys=validation.keys)
+    tan, workers = make_learner(model, seed=seed), Workers(jobs)
+    validation = Validation(groups, time, test, weight_kind=weight_kind)
+    source = open_data(data, reading, weights, tan.types, validation.keys)
     study = diagnosis(
         source,
         tan,

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from augbayes.cli.cost_options import CostsGiven, Positive, read_costs
 from augbayes.cli.data_options import reads_rows
-from augbayes.cli.design_options import Weights
+from augbayes.cli.design_options import WeightKind, Weights
 from augbayes.cli.model_options import ModelFile
 from augbayes.cli.options import Data, Jobs, Json, Out, flag
 from augbayes.cli.output import emit
@@ -24,6 +24,7 @@ def evaluate(
     positive: Positive = None,
     costs: CostsGiven = None,
     weights: Weights = None,
+    weight_kind: WeightKind = None,
     jobs: Jobs = 1,
     out: Out = None,
     json: Json = False,
@@ -40,5 +41,7 @@ def evaluate(
     given, (fitted, learner) = read_costs(costs), read_model(model)
     rows = labelled_file(data, replace(reading, target=target), weights, fitted.schema)
     learner, name = learner.using(n_jobs=Workers(jobs).jobs), name_and_ending(Path(data).resolve())[0]
-    study = evaluation_study(fitted, learner, rows, name, positive=positive, costs=given)
+    study = evaluation_study(
+        fitted, learner, rows, name, positive=positive, costs=given, weight_kind=weight_kind
+    )
     emit(study, page, out, json)
