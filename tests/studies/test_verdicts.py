@@ -1,14 +1,12 @@
 """What verdicts and pages say where a design, a cost or a model is out of the ordinary."""
 
-import re
-from base64 import b64decode
-
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import t
 
 import augbayes
+from augbayes.report.drawing.style import svg
 
 pytestmark = pytest.mark.filterwarnings("ignore::augbayes.AugbayesWarning")
 
@@ -43,6 +41,32 @@ def test_costs_are_shown_as_a_table_and_a_verdict_on_accuracy_is_cautioned():
     assert r"democrat & 0 & 1 \\" in latex and r"republican & 5 & $-$0.5 \\" in latex
 
 
+def test_with_costs_the_verdict_and_its_bayesian_test_are_about_cost():
+    X, y = augbayes.load_dataset("vote")
+    costs = {"republican": 5}
+    compared = augbayes.compare(X, y, folds=3, costs=costs)
+    evaluated = augbayes.evaluate(augbayes.TAN(costs=costs).fit(X[::2], y[::2]), X[1::2], y[1::2])
+    for result in (compared, evaluated):
+        assert set(result.tests.query("test == 'bayesian-t'").metric) == {"cost"}
+        assert "accura" not in result.verdict
+
+
+def test_an_evaluation_on_few_rows_states_only_what_they_show():
+    X, y = augbayes.load_dataset("vote")
+    model = augbayes.NaiveBayes().fit(X[3:], y[3:])
+    assert "nan" not in augbayes.evaluate(model, X[:3], y[:3]).verdict
+    assert "It misses the only row of 'other'." in augbayes.evaluate(model, X[:3], [*y[:2], "other"]).verdict
+
+
+def test_the_pictures_of_autobayes_say_that_its_trees_are_left_out():
+    X, y = augbayes.load_dataset("tic-tac-toe")
+    model = augbayes.AutoBayes().fit(X[::2], y[::2])
+    assert "trees are not drawn" in model._repr_html_()
+    page = augbayes.evaluate(model, X[1::2], y[1::2])._report.page
+    [[picture]] = [each.blocks for each in page.sections if each.heading == "Features that go together"]
+    assert "boosted trees" in picture.caption
+
+
 def test_with_costs_the_baseline_of_the_probabilities_is_still_the_majority_class():
     X, y = augbayes.load_dataset("vote")
     y = np.random.default_rng(0).permutation(y)
@@ -53,10 +77,10 @@ def test_with_costs_the_baseline_of_the_probabilities_is_still_the_majority_clas
 
 def test_a_general_network_is_not_drawn_with_arcs_that_it_lacks():
     X, y = augbayes.load_dataset("vote")
-    html = augbayes.compare(X, y.rename("party"), ["gbn"], folds=2)._repr_html_()
-    pictures = (b64decode(each).decode() for each in re.findall(r'svg\+xml;base64,([^"]+)', html))
-    [drawn] = [picture for picture in pictures if ">crime<" in picture]
-    assert ">party<" not in drawn and "parent of every" not in html
+    page = augbayes.compare(X, y.rename("party"), ["gbn"], folds=2)._report.page
+    [picture] = [each.blocks[0] for each in page.sections if each.heading == "Features that go together"]
+    drawn = svg(picture.draw())
+    assert ">crime<" in drawn and ">party<" not in drawn
 
 
 def test_the_report_of_several_sets_keeps_their_traps():

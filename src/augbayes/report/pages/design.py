@@ -63,10 +63,10 @@ def design_section(tables: Tables, run: Mapping[str, Any]) -> Section:
     drawn = splits[splits.repeat == 0].head(_MOST_SPLITS_DRAWN)
     as_folds = not has_fixed_splits(run)
     if as_folds:
-        caption = "Rows are drawn in order of their fold."
+        caption = "Rows are shown in order of their fold."
         caption += " All the rows of a group share a fold." if "groups" in run else ""
     elif "time" in run:
-        caption = "Rows are drawn in order of time. The earliest are never tested."
+        caption = "Rows are shown in order of time. The earliest are never tested."
     elif "test" in run:
         caption = "The test rows decide nothing about the models."
     else:

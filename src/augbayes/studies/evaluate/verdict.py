@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from augbayes.base.errors import listed
+from augbayes.base.errors import listed, plural
 from augbayes.evaluation.metrics import describe
 from augbayes.evaluation.significance import LEVEL
 from augbayes.studies.compare.headline import ASK_FOR_COSTS, classes_missed
@@ -73,16 +73,15 @@ def _overall(tables: Tables, figures: pd.DataFrame, model: str) -> str:
 
 def _finding(confusion: pd.DataFrame, figures: pd.DataFrame, positive: str | None) -> str:
     missed = classes_missed(confusion, confusion.model.iloc[0])
-    why = "that label look the cheapest" if "cost" in figures.index else "that class look the likeliest"
-    parts = [f"It {missed}, since in none of them does {why}."] if missed else []
+    parts = [f"It {missed}."] if missed else []
     inside, flagged = confusion.truth == positive, confusion.label == positive
     if hits := confusion.weight[inside & flagged].sum():
         name = listed([positive])
         rows, raised = confusion.weight[inside].sum(), confusion.weight[flagged].sum()
         parts.append(
             f"It finds {hits:,.0f} of the {rows:,.0f} rows of {name} ({_value(figures, 'recall')}, "
-            f"{_range(figures, 'recall')}). To do so it labels {raised:,.0f} rows {name}, of which "
-            f"{raised - hits:,.0f} are false alarms."
+            f"{_range(figures, 'recall')}). To do so it labels {raised:,.0f} rows {name}, with "
+            f"{plural(round(raised - hits), 'false alarm')}."
         )
     if "cost" not in figures.index and (missed or (hits and figures.value["recall"] < 0.5)):
         parts.append(ASK_FOR_COSTS)
@@ -90,6 +89,8 @@ def _finding(confusion: pd.DataFrame, figures: pd.DataFrame, positive: str | Non
 
 
 def _ranking(curve: pd.DataFrame, figures: pd.DataFrame, positive: str | None) -> str:
+    if pd.isna(figures.low["auc"]):  # A class has a single row.
+        return ""
     name, caught = listed([positive]), np.interp(_TOP, [0, *curve.flagged], [0, *curve.recall])
     auc = f"AUC {_value(figures, 'auc')}, {_range(figures, 'auc')}"
     if not figures.low["auc"] > 0.5:
