@@ -1,6 +1,9 @@
 """Expected figures were measured with bnlearn 5.1 and independent scripts, or are printed in the paper."""
 
+import json
+
 import numpy as np
+import pandas as pd
 import pytest
 from running import fold_of
 from scipy import stats
@@ -8,11 +11,15 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.naive_bayes import CategoricalNB
 
 from augbayes import load_dataset
+from augbayes.engines.r.locate import r_available
 from augbayes.evaluation.splits import stratified
 from augbayes.papers.ong import rules_2011
+from augbayes.papers.ong.page import page
 from augbayes.papers.ong.run import reproduce_ong
 from augbayes.papers.ong.scores import cell_status
 from augbayes.papers.ong.verdict import findings
+from augbayes.report.terminal import print_page
+from augbayes.studies.study import Study
 
 # loglik, K2, BDe, AIC and BIC today; then K2 and BDe under the 2011 rules.
 SCORES = {
@@ -51,11 +58,38 @@ PAPER_PROTOCOL = {
     ("balance-scale", "nb"): (63.05, "not reproduced"),
 }
 SEED = 3
+COLUMNS = {
+    "run": "engine seed versions",
+    "accuracy": "dataset model protocol accuracy published",
+    "scores": "dataset model score published current rules_2011 status",
+    "tests": "a b metric test statistic p_value",
+    "crosscheck": "dataset check difference passed",
+}
 
 
 @pytest.fixture(scope="module")
-def tables(engine):
-    return reproduce_ong(engine, seed=SEED, repeats=1).tables
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("ong")
+
+
+@pytest.fixture(scope="module")
+def without_r(run_cli, folder, tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("AUGBAYES_HOME", str(tmp_path_factory.mktemp("no-r")))
+        # This Python may have an R of its own.
+        engine = ["--engine", "native"] if r_available() else []
+        done = run_cli("reproduce", "ong", *engine, "--repeats", 2, "--seed", SEED, "--json", "--out", folder)
+    done.chose = not engine
+    return done
+
+
+@pytest.fixture(scope="module")
+def tables(engine, request):
+    """The native engine's are those of the command, which has two repeats."""
+    if engine == "bnlearn":
+        return reproduce_ong(engine, seed=SEED, repeats=1).tables
+    printed = json.loads(request.getfixturevalue("without_r").stdout)
+    return {name: pd.DataFrame(rows) for name, rows in printed.items()}
 
 
 def test_hill_climbing_finds_the_known_arcs(tables):
@@ -97,27 +131,34 @@ def test_the_paper_protocol(tables):
 def test_the_sound_protocol_agrees_with_scikit_learn_on_all_rows(tables, name):
     X, y = load_dataset(name)
     codes, labels = X.apply(lambda column: column.cat.codes), np.unique(y, return_inverse=True)[1]
-    folds = PredefinedSplit(fold_of(stratified(labels, 10, 1, SEED))[0])
-    predicted = cross_val_predict(CategoricalNB(min_categories=X.nunique()), codes, labels, cv=folds)
+    model, repeats = CategoricalNB(min_categories=X.nunique()), tables["run"].repeats.item()
+    predicted = [
+        cross_val_predict(model, codes, labels, cv=PredefinedSplit(folds))
+        for folds in fold_of(stratified(labels, 10, repeats, SEED))
+    ]
     ours = tables["accuracy"].set_index(["dataset", "model", "protocol"]).accuracy[name, "nb", "sound"]
-    assert ours == pytest.approx((predicted == labels).mean())
+    assert ours == pytest.approx(np.equal(predicted, labels).mean())
 
 
 def test_the_tests_pair_the_sound_protocols_folds(tables):
     folds = tables["folds"].query("dataset == 'spect' and protocol == 'sound'")
-    by_model = folds.pivot(index="fold", columns="model", values="accuracy")
+    by_model = folds.pivot(index=["repeat", "fold"], columns="model", values="accuracy")
     tests = tables["tests"].query("dataset == 'spect' and b == 'nb'").set_index(["a", "test"])
     for model in ("hc", "tan"):
         plain = stats.ttest_rel(by_model[model], by_model["nb"])
         assert tests.p_value[model, "paired-t"] == pytest.approx(plain.pvalue)
-        assert tests.statistic[model, "corrected-t"] == pytest.approx(plain.statistic / np.sqrt(1 + 10 / 9))
+        assert tests.statistic[model, "corrected-t"] == pytest.approx(
+            plain.statistic / np.sqrt(1 + len(by_model) / 9)
+        )
     assert tables["tests"].query("dataset == 'lenses' and a == 'hc'").p_value.tolist() == [1, 1]
 
 
 def test_the_crosscheck_passes_and_the_verdict_says_whether_bnlearn_was_in_it(tables, engine):
     checks = tables["crosscheck"]
     assert checks.passed.all()
-    assert checks.dataset.nunique() == 6
+    assert checks.difference.max() < 1e-9
+    named = ["pgmpy bic", *["bnlearn hill-climbing arcs", "bnlearn TAN posteriors"] * (engine == "bnlearn")]
+    assert checks.groupby("check").dataset.nunique()[named].eq(6).all()
     assert ("bnlearn" in set(checks.peer)) == (engine == "bnlearn")
     assert ("bnlearn check was not made" in tables["verdict"].text.iloc[-1]) == (engine == "native")
 
@@ -174,8 +215,11 @@ def test_the_claim_about_all_algorithms_is_checked_only_with_r(tables, engine):
 
 def test_further_work_shares_the_sound_protocols_folds(tables, engine):
     further = tables["further"].set_index(["dataset", "model"])
-    sound = tables["accuracy"].query("protocol == 'sound' and model in ['nb', 'hc']")
-    assert [further.accuracy[row.dataset, row.model] for row in sound.itertuples()] == list(sound.accuracy)
+    first = tables["folds"].query("protocol == 'sound' and repeat == 0 and model in ['nb', 'hc']")
+    for (name, model), own in first.groupby(["dataset", "model"]):
+        labels = np.unique(load_dataset(name)[1], return_inverse=True)[1]
+        rows = np.bincount(fold_of(stratified(labels, 10, 1, SEED))[0])
+        assert further.accuracy[name, model] == pytest.approx(np.average(own.accuracy, weights=rows))
     assert further.arcs["spect"].drop("nb").nunique() == (4 if engine == "bnlearn" else 3)
     tests = tables["further_tests"].query("dataset == 'spect' and test == 'corrected-t'")
     gains = further.accuracy["spect"][list(tests.a)] - further.accuracy["spect", "hc"]
@@ -193,3 +237,49 @@ def test_the_2011_rules_by_hand():
 
 def test_a_cell_that_nothing_explains_is_called_so():
     assert cell_status("-12.34", -11.0, -15.67, [np.array([[3, 1]])])[0] == "unexplained"
+
+
+def test_without_r_it_runs_natively_and_says_so(without_r):
+    tables = json.loads(without_r.stdout, parse_constant=pytest.fail)
+    assert without_r.exit_code == 0
+    assert ("Using the native engine" in without_r.stderr) == without_r.chose
+    assert (tables["run"][0]["engine"], tables["run"][0]["seed"]) == ("native", SEED)
+    assert {row["repeat"] for row in tables["folds"]} == {0, 1}
+    assert "The bnlearn check was not made" in tables["verdict"][-1]["text"]
+
+
+def test_files_hold_the_tables_and_the_figures(without_r, folder):
+    tables = json.loads(without_r.stdout)
+    assert {path.name for path in folder.iterdir()} == {"report.html", "tables.tex"} | {
+        f"{name}.csv" for name in tables
+    }
+    for name, columns in COLUMNS.items():
+        written = pd.read_csv(folder / f"{name}.csv")
+        assert set(columns.split()) <= set(written) == set(tables[name][0])
+        assert len(written) == len(tables[name])
+    report = (folder / "report.html").read_text(encoding="utf-8")
+    assert all(f'alt="Figure {number}.' in report for number in range(2, 7))
+    assert report.index("main claim") < report.index("<table>")
+    assert "$-$9697.4668" in (folder / "tables.tex").read_text(encoding="utf-8")
+
+
+def test_the_terminal_shows_published_beside_ours_and_ends_with_the_findings(without_r, capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    print_page(page(Study({name: pd.DataFrame(rows) for name, rows in json.loads(without_r.stdout).items()})))
+    text = capsys.readouterr().out
+    lines = [" ".join(line.split()) for line in text.splitlines()]
+    assert any(line.startswith("HC 44.65 55.07 not reproduced") for line in lines)
+    assert "BDe -2752.324 -2752.3244 -2673.7592 match (2011)" in lines
+    assert max(map(len, text.splitlines())) <= 80
+    assert text.index("main claim") > text.index("Cross-check")
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "hint"),
+    [("--engine", "bnlern", "'bnlearn'"), ("--jobs", 0, "jobs"), ("--repeats", 0, "--repeats")],
+)
+def test_bad_options_are_refused(run_cli, option, value, hint):
+    result = run_cli("reproduce", "ong", option, value)
+    assert result.exit_code != 0
+    assert hint in result.stderr
+    assert not result.stdout

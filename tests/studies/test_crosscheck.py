@@ -8,7 +8,6 @@ import pytest
 from augbayes.engines.native import NativeEngine
 from augbayes.studies.crosscheck import crosscheck_table, findings
 from augbayes.studies.pgmpy_scores import PgmpyScores
-from augbayes.tables.catalogue import bundled_names
 from augbayes.tables.sources.choice import bundled_source
 from augbayes.tables.sources.frames import frame_source
 
@@ -24,9 +23,9 @@ def sparse_table():
     return X, pd.Series(list("ppqq"))
 
 
-@pytest.mark.parametrize("name", bundled_names("ong"))
-def test_all_three_agree_on_ongs_sets(bnlearn, name):
-    checks = crosscheck_table([bundled_source(name)], with_bnlearn=True).set_index("check")
+def test_all_three_agree_on_the_whole_of_spect(bnlearn):
+    """The tests of Ong's paper check its other sets, and the part of this one that it used."""
+    checks = crosscheck_table([bundled_source("spect")], with_bnlearn=True).set_index("check")
     assert checks.passed.all()
     assert checks.difference.max() < 1e-9
     assert {"bnlearn hill-climbing arcs", "bnlearn TAN posteriors", "pgmpy bic"} <= set(checks.index)
