@@ -11,6 +11,7 @@ import pandas as pd
 
 from augbayes.base.errors import AugbayesError, check_choice, listed, notify
 from augbayes.networks.bif_reading import read_bif
+from augbayes.networks.formats import original_names
 from augbayes.networks.graph import Arc, arcs_of
 from augbayes.networks.network import Fitted
 from augbayes.networks.rds import read_bn
@@ -34,13 +35,19 @@ class Described(NamedTuple):
     pairs: Sequence[Sequence[Any]]
     fitted: Fitted | None = None
 
+    def named_as(self, names: Sequence[str]) -> "Described":
+        """Undo the changes that a file made to these names, such as age_years for "age (years)"."""
+        own = original_names(names)
+        pairs = [tuple(own.get(end, end) for end in pair) for pair in self.pairs]
+        return self._replace(nodes=[own.get(node, node) for node in self.nodes], pairs=pairs)
+
 
 def describe(given: GivenArcs, names: Sequence[str] = ()) -> Described:
-    """`names`, where they are known, help to split text."""
+    """`names`, where they are known, help to split text, and undo a file's changes to them."""
     if not isinstance(given, str | os.PathLike):
         return Described((), _from_pairs(given))
     if is_file(path := os.path.expanduser(given)):  # noqa: PTH111
-        return _from_file(Path(path), names)
+        return _from_file(Path(path), names).named_as(names)
     if picked := picked_network(str(given)):
         return Described((), _from_table(_file_table(Path(picked[0])), *picked))
     return _from_text(str(given), names)

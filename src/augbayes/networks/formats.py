@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import count, product
 from math import prod
@@ -51,6 +52,13 @@ def model_string_names(names: Sequence[str]) -> list[str]:
         return re.sub(r"[\[\]|:\x00-\x1f]|->|→", "_", name.strip()) or f"x{position + 1}"
 
     return _distinct(names, held, str)
+
+
+def original_names(names: Sequence[str]) -> dict[str, str]:
+    """From what our files call a name back to that name, where the name alone decides it."""
+    pairs = {(held([name])[0], name) for name in names for held in (bif_names, model_string_names)}
+    uses = Counter(word.lower() for word, _ in pairs)
+    return {word: name for word, name in pairs if uses[word.lower()] == 1 and word not in names}
 
 
 def bif_lines(network: CodedNetwork, names: Sequence[str], labels: Sequence[Sequence[str]]) -> Iterator[str]:
