@@ -1,13 +1,17 @@
 """How kernels compile, and that they run whatever becomes of their cache."""
 
+import ast
 import gc
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numba
 import numpy as np
 import pytest
 
+import augbayes
 from augbayes.base.jit import inlined, kernel
 
 MODULE = """
@@ -34,6 +38,21 @@ def test_a_step_is_compiled_once_and_only_into_its_caller():
     defined = compiled.library.get_defined_functions()
     assert {function.linkage.name for function in defined} == {"available_externally"}
     assert step(5, 2) == 10
+
+
+def test_kernels_without_reference_counts_do_not_reshape():
+    """There numba compiles these only if another kernel has used them first, so a run may not show it."""
+    sources = (path.read_text() for path in Path(augbayes.__file__).parent.rglob("*.py"))
+    functions = [
+        function
+        for source in sources
+        if "base.jit" in source
+        for function in ast.parse(source).body
+        if {ast.unparse(each) for each in getattr(function, "decorator_list", ())}
+        & {"filling_kernel", "summing_kernel", "inlined"}
+    ]
+    assert len(functions) > 30
+    assert [each.name for each in functions if re.search(r"\.(ravel|reshape)\(", ast.unparse(each))] == []
 
 
 def test_the_users_own_numba_code_is_left_alone():

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from augbayes.base.errors import AugbayesError
+from augbayes.counts.folds import FoldCounts, Folds
 from augbayes.counts.information import class_information, conditional_information
 from augbayes.counts.rows import RowCounts
 from augbayes.counts.store import Query
@@ -28,7 +29,13 @@ def crossed(columns, sizes, query, weights=None):
     return np.hstack(parts)
 
 
-@given(seeds, size_lists, st.sampled_from([1, 63, 64, 65, 700]), st.sampled_from([0, 0.2]), st.booleans())
+@given(
+    seeds,
+    size_lists,
+    st.sampled_from([1, 63, 700, 17_023, 17_024, 17_025]),
+    st.sampled_from([0, 0.2]),
+    st.booleans(),
+)
 def test_tables_match_a_count_by_hand(seed, sizes, rows, missing, weighted):
     rng = np.random.default_rng(seed)
     columns = oracles.random_codes(rng, rows, sizes, missing)
@@ -39,21 +46,36 @@ def test_tables_match_a_count_by_hand(seed, sizes, rows, missing, weighted):
         np.testing.assert_allclose(counts.table(scope), oracles.count_table(columns, sizes, scope, weights))
 
 
-@given(seeds, st.sampled_from([0, 0.01]), st.sampled_from([1000, 40_001]))
-def test_counts_that_build_on_earlier_ones_are_right_in_every_fold(seed, missing, rows):
+@given(
+    seeds,
+    st.sampled_from([0, 0.01]),
+    st.sampled_from([1000, 9001]),
+    st.booleans(),
+    st.sampled_from([0, 500, 10**6]),
+)
+def test_counts_that_build_on_earlier_ones_are_right_in_every_fold(
+    seed, missing, rows, every_row_is_tested, cells_ahead
+):
     rng = np.random.default_rng(seed)
     sizes = tuple(rng.integers(1, 5, 6).tolist())
     columns = oracles.random_codes(rng, rows, sizes, missing)
     start, stop = sorted(rng.choice(rows + 1, 2, replace=False).tolist())
     whole = Sample(tuple(columns), sizes)
-    fold = RowCounts(whole).without(
-        whole.take(slice(start, stop)), lambda: whole.take(np.r_[:start, stop : whole.rows])
-    )
-    kept = [np.delete(column, slice(start, stop)) for column in columns]
+    if every_row_is_tested:
+        edges = np.array([0, start, start, stop, rows])
+        tests, folds = np.split(np.arange(rows), edges[1:-1]), Folds(whole, edges, None, None)
+    else:
+        tests = [np.arange(stop), np.arange(start, stop)]
+        folds = Folds(whole.take(np.concatenate(tests)), np.cumsum([0, *map(len, tests)]), whole, None)
     order = tuple(rng.permutation(6).tolist())
-    for depth in range(5):
-        query = Query(order[:depth], 0, 6)
-        np.testing.assert_array_equal(fold.cross(query), crossed(kept, sizes, query))
+    with pytest.MonkeyPatch.context() as patched:
+        patched.setattr("augbayes.counts.folds._QUERY_CELLS", cells_ahead)
+        for fold, test in enumerate(tests):
+            counts, kept = FoldCounts(folds, fold, None), [np.delete(column, test) for column in columns]
+            assert counts.total == len(kept[0])
+            for query in (Query(order[:depth], 0, 6) for depth in range(5)):
+                np.testing.assert_array_equal(counts.cross(query), crossed(kept, sizes, query))
+                np.testing.assert_array_equal(folds.whole.cross(query), crossed(columns, sizes, query))
 
 
 @pytest.mark.parametrize("missing", [0, 0.05])
@@ -81,6 +103,19 @@ def test_threads_give_the_same_counts():
                 RowCounts(sample).crosses(queries), RowCounts(sample, 3).crosses(queries), strict=True
             ):
                 np.testing.assert_array_equal(one, many)
+
+
+@pytest.mark.parametrize("jobs", [None, 3])
+def test_long_folds_are_counted_in_blocks_and_on_threads(jobs):
+    sizes, edges = (2, 3, 50, 4, 2), np.array([0, 70_001, 70_002, 210_000])
+    columns = oracles.random_codes(np.random.default_rng(0), edges[-1], sizes, 0.01)
+    folds = Folds(Sample(tuple(columns), sizes), edges, None, jobs)
+    for fold in range(3):
+        kept = [np.delete(column, slice(*edges[fold : fold + 2])) for column in columns]
+        for query in (Query((4,), 0, 2), Query((4, 1), 0, 2), Query((4, 0), 1, 4)):
+            np.testing.assert_array_equal(
+                FoldCounts(folds, fold, None).cross(query), crossed(kept, sizes, query)
+            )
 
 
 def test_large_families_keep_only_what_occurs():

@@ -8,6 +8,7 @@ from sklearn.metrics import log_loss
 
 from augbayes import AugbayesError, AugbayesWarning, AutoBayes
 from augbayes.models.registry import make_learner
+from augbayes.models.shared_block import SharedBlock
 from augbayes.models.training import BlockTraining
 from augbayes.tables.rows import Split
 from augbayes.tables.sources.frames import frame_source
@@ -125,7 +126,7 @@ def test_a_class_absent_from_a_fold_gets_no_probability():
     X, y, _ = curved(200, seed=0)
     table = held_table(frame_source(X, np.r_[1, 2 * y[1:]]))
     rows = table.block
-    model = make_learner("auto")(BlockTraining(table.schema, rows, Split(np.array([0])), {}))
+    model = make_learner("auto")(BlockTraining(table.schema, SharedBlock(rows), Split(np.array([0]))))
     probabilities = model.probabilities(rows.features)
     assert not probabilities[:, 1].any()
     assert (probabilities.argmax(axis=1) == rows.labels).mean() > 0.75

@@ -5,7 +5,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from augbayes.tables.binning import mdl_cuts, quantile_cuts
+from augbayes.tables.binning import bins_of, known_in_order, mdl_cuts, quantile_cuts
 
 
 def entropy(rows):
@@ -36,6 +36,24 @@ def test_mdl_cuts_match_the_published_algorithm(seed):
     values = (labels + rng.normal(0, rng.uniform(0.2, 1.5), 60)).round(1)
     expected = fayyad_irani(sorted(zip(values.repeat(weights), labels.repeat(weights), strict=True)))
     np.testing.assert_allclose(mdl_cuts(values, labels, 4, weights.astype(float)), expected)
+
+
+@given(st.integers(0, 10**6), st.sampled_from([1, 0.37]))
+def test_rows_of_no_weight_take_no_part_in_a_shared_order(seed, unit):
+    rng = np.random.default_rng(seed)
+    labels, weights = rng.integers(0, 3, 300), rng.integers(0, 3, 300) * unit
+    values = np.where(rng.random(300) < 0.1, np.nan, (labels + rng.normal(0, 0.7, 300)).round(1))
+    kept = weights > 0
+    alone = mdl_cuts(values[kept], labels[kept], 3, weights[kept])
+    assert len(alone)
+    assert mdl_cuts(values, labels, 3, weights, known_in_order(values)).tolist() == alone.tolist()
+
+
+@given(st.lists(st.floats(allow_nan=False, allow_infinity=False), max_size=40), st.lists(st.floats()))
+def test_bins_are_those_of_numpys_search(cuts, values):
+    cuts, values = np.unique([*cuts, -0.0]), np.array([*values, *cuts, 0.0, -0.0, 5e-324, np.nan] * 300)
+    expected = np.where(np.isnan(values), -7, 1 + np.searchsorted(cuts, values))
+    np.testing.assert_array_equal(bins_of(values, cuts, 1, -7), expected)
 
 
 def test_cuts_are_finite_and_ignore_missing_values():

@@ -1,4 +1,4 @@
-"""numba's dispatcher, less the work that our kernels do not need. They compile a third sooner.
+"""numba's dispatcher, less the work that our kernels do not need. They compile in about half the time.
 
 numba would give a function that only kernels call two wrappers and machine code of its own, once for each
 constant that is passed to it, and then optimise it again within the caller. These classes override private
@@ -8,12 +8,13 @@ methods of numba. If it renames one, kernels compile in its usual way, and tests
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 from numba import types
 from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.event import Listener, install_listener
 from numba.core.registry import CPUDispatcher
@@ -21,6 +22,17 @@ from numba.core.runtime import rtsys
 from numba.core.targetconfig import ConfigStack
 
 from augbayes.base.progress import explain_wait
+
+# Each of these goes through a whole function for what no kernel has, such as `with` or a closure.
+_IDLE_PASSES = {"with_lifting", "inline_closure_likes", "rewrite_semantic_constants", "nopython_rewrites"}
+
+
+class _Pipeline(Compiler):
+    def define_pipelines(self) -> list[Any]:
+        [passes] = super().define_pipelines()
+        passes.passes = [each for each in passes.passes if each[0].name() not in _IDLE_PASSES]
+        passes.finalize()
+        return [passes]
 
 
 class _StepLibrary(JITCodeLibrary):
@@ -76,7 +88,7 @@ class Kernel(CPUDispatcher):
 
     def __init__(self, py_func: Any, locals: Any = None, targetoptions: Any = None) -> None:
         options = {"nopython": True, **targetoptions}
-        super().__init__(py_func, {}, options)
+        super().__init__(py_func, {}, options, _Pipeline)
 
     def enable_caching(self) -> None:
         # numba raises this if neither the package nor the user's cache folder can be written.
@@ -86,7 +98,7 @@ class Kernel(CPUDispatcher):
     @cached_property
     def _numba_type_(self) -> Any:
         options = self.targetoptions | {"no_cpython_wrapper": True}
-        self._step = _Step(self.py_func, {}, options)
+        self._step = _Step(self.py_func, {}, options, _Pipeline)
         return types.Dispatcher(self._step)
 
     def compile(self, sig: Any) -> Any:
@@ -94,11 +106,24 @@ class Kernel(CPUDispatcher):
             return super().compile(sig)
 
 
+def _resolved(typing: Any, function: Any, args: Any, kws: Any) -> Any:
+    """numba tries dozens of templates for each `+` and each index, however often it has seen their types."""
+    if kws or not isinstance(function, types.Function | types.NumberClass):
+        return type(typing).resolve_function_type(typing, function, args, kws)
+    return _resolved_once(typing, function, tuple(args))
+
+
+@cache
+def _resolved_once(typing: Any, function: Any, args: tuple[Any, ...]) -> Any:
+    return type(typing).resolve_function_type(typing, function, args, {})
+
+
 @contextmanager
 def _lean(context: Any) -> Iterator[None]:
     """Everything is put back afterwards, so that the user's own numba code compiles as usual."""
     rtsys.initialize(context)
-    codegen, collecting = context.codegen(), gc.isenabled()
+    codegen, typing, collecting = context.codegen(), context.typing_context, gc.isenabled()
+    typing.resolve_function_type = partial(_resolved, typing)
     codegen.create_library = partial(_library, codegen)
     # Nothing is called through a C pointer.
     context.create_cfunc_wrapper = lambda *_, **__: None
@@ -107,6 +132,6 @@ def _lean(context: Any) -> Iterator[None]:
     try:
         yield
     finally:
-        del codegen.create_library, context.create_cfunc_wrapper
+        del codegen.create_library, context.create_cfunc_wrapper, typing.resolve_function_type
         if collecting:
             gc.enable()

@@ -9,7 +9,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from augbayes.base.jit import inlined, kernel
+from augbayes.base.jit import filling_kernel, inlined, kernel, read_only
 from augbayes.base.workers import on_threads
 from augbayes.counts.row_bits import BATCH, add_rows, list_rows, popcount, transposed
 from augbayes.tables.sample import Sample, code_type
@@ -59,14 +59,13 @@ def pack(sample: Sample, jobs: int = 1) -> Bitsets:
         size = sample.sizes[variable]
         if size > MOST_LEVELS:
             return False
-        codes = np.ascontiguousarray(sample.columns[variable], dtype=code_type(size)).view()
-        codes.flags.writeable = False  # pandas' codes are read-only, so this saves compiling twice.
+        codes = read_only(sample.columns[variable].astype(code_type(size), copy=False))
         return _pack(codes, words[first[variable] : first[variable + 1]]) == sample.rows
 
     return Bitsets(words, first, np.array(on_threads(pack_one, range(len(sample.sizes)), jobs)))
 
 
-@kernel
+@filling_kernel
 def _pack(codes: np.ndarray, words: np.ndarray) -> int:
     """Fill one variable's bitsets, and return how many rows have a value."""
     whole = len(codes) // 64
@@ -127,17 +126,36 @@ def count_bitsets(
     given: np.ndarray,
     low: int,
     high: int,
-    start: int,
-    stop: int,
+    edges: np.ndarray,
     coarse: np.ndarray,
     counts: np.ndarray,
 ) -> None:
-    """Fill counts[configuration of `given`, level of variables low to high] from rows start to stop.
+    """Fill counts[run of rows and configuration of `given`, level of variables low to high].
 
     What can be had by subtraction is not counted: the last level of each complete variable, and,
     if `coarse` holds these counts without the last given variable, that variable's commonest level.
     Rare configurations are counted from `rows`, unless that is empty.
     """
+    height, coarser = len(counts) // (len(edges) - 1), len(coarse) // (len(edges) - 1)
+    for run in range(len(edges) - 1):
+        above, own = coarse[run * coarser : (run + 1) * coarser], counts[run * height : (run + 1) * height]
+        _count_run(words, rows, first, complete, given, low, high, edges[run], edges[run + 1], above, own)
+
+
+@kernel
+def _count_run(
+    words: np.ndarray,
+    rows: np.ndarray,
+    first: np.ndarray,
+    complete: np.ndarray,
+    given: np.ndarray,
+    low: int,
+    high: int,
+    start: int,
+    stop: int,
+    coarse: np.ndarray,
+    counts: np.ndarray,
+) -> None:
     width = min(_BLOCK, (stop + 63) // 64 - start // 64)
     configs = np.empty((len(counts), width), np.uint64)
     places, batch = np.empty(width * 64 + 4, np.uint16), np.empty(BATCH, np.uint64)

@@ -6,12 +6,12 @@ from functools import partial
 import numpy as np
 
 from augbayes.base.jit import kernel
+from augbayes.base.logarithms import n_log_n_table
 from augbayes.counts.store import Counts, pair_queries, single_queries
 
 _COLUMN = np.uint64(2**32 - 1)
 # Looking n log n up pays from this many cells for each pair. It moves a result by far less than _TIE.
 _MANY_CELLS, _TIE = 1000, 1e-10
-_N_LOG_N = np.arange(2**14) * np.log2(np.arange(2**14).clip(1))
 
 
 def mutual_information(joint: np.ndarray) -> float:
@@ -34,7 +34,7 @@ def conditional_information(counts: Counts) -> np.ndarray:
     """I(a; b | class) for each pair of features, over the rows that hold both."""
     features = len(counts.sizes) - 1
     if counts.sizes[-1] * counts.offsets[-2] ** 2 >= _MANY_CELLS * features**2:
-        bits = _of_pairs(counts, partial(_looked_up, _N_LOG_N))
+        bits = _of_pairs(counts, partial(_looked_up, n_log_n_table()))
         # Rounding decides between tied weights, so those always come from the same sum.
         if (np.diff(np.sort(bits[np.triu_indices(features, 1)]), prepend=0) > _TIE).all():
             return bits

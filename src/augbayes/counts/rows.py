@@ -1,7 +1,7 @@
-"""Count stores over rows in memory: all of them, one thread's share of them, or all but a held-out part."""
+"""Count stores over rows in memory: all of them, or runs such as folds and one thread's share."""
 
 import weakref
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, reduce
 from itertools import pairwise
 from math import prod
@@ -17,8 +17,8 @@ from augbayes.tables.sample import Sample
 
 # One histogram increment takes as long as the AND and popcount of about this many words.
 _WORDS_PER_INCREMENT = 6
-# Below this many rows, packing bitsets, or starting threads, costs more than it saves.
-_PACKED_ROWS = 400
+# Below this many rows, or cells, bitsets save too little to pay for packing them and compiling their kernels.
+_PACKED_ROWS, _PACKED_CELLS = 400, 50_000
 _THREADED_ROWS = 200_000
 _LONG_ROWS = 50_000
 # Transposing the bitsets pays for itself on a wide query with this many configurations.
@@ -32,9 +32,11 @@ class RowCounts(Counts):
     def __init__(self, sample: Sample, jobs: int | None = None) -> None:
         super().__init__(sample.sizes)
         self._rows = sample
-        self._start, self._stop = 0, sample.rows
+        self._edges, self._runs, self._length = np.array([0, sample.rows]), 1, sample.rows
         self._jobs = Workers(jobs).local_count
         self._unpacked = [variable for variable, size in enumerate(sample.sizes) if size > MOST_LEVELS]
+        is_large = sample.rows >= max(_PACKED_ROWS, _PACKED_CELLS / len(sample.sizes))
+        self._may_pack = is_large and sample.weights is None
         self._packed_levels = sum(size for size in sample.sizes if size <= MOST_LEVELS)
 
     @cached_property
@@ -61,21 +63,13 @@ class RowCounts(Counts):
     def missing_as_level(self) -> "RowCounts":
         return self._completed or self
 
-    def without(self, part: Sample, rest: Callable[[], Sample]) -> Counts:
-        """The counts of unweighted rows less those of a `part`.
-
-        `rest` gives the other rows, if they are needed.
-        """
-        return _Remainder(self, RowCounts(part), rest)
-
     def _prefers_bitsets(self, query: Query, shape: tuple[int, ...]) -> bool:
         given, low, high = query
-        if self._rows.weights is not None or self._rows.rows < _PACKED_ROWS:
+        if not self._may_pack:
             return False
         if self._unpacked and any(low <= variable < high or variable in given for variable in self._unpacked):
             return False
-        rows = self._stop - self._start
-        configurations, levels = shape
+        rows, configurations, levels = self._length / self._runs, shape[0] / self._runs, shape[1]
         one_pass = configurations * (rows / 64 + 16)
         counting = one_pass * (levels - (high - low))
         if self._by_rows(shape):
@@ -84,10 +78,10 @@ class RowCounts(Counts):
         return 4 * one_pass + counting <= _WORDS_PER_INCREMENT * rows * (high - low + len(given))
 
     def _by_rows(self, shape: tuple[int, ...]) -> bool:
-        return shape[0] >= _MANY_CONFIGURATIONS and 4 * shape[1] > self._packed_levels
+        return shape[0] >= _MANY_CONFIGURATIONS * self._runs and 4 * shape[1] > self._packed_levels
 
     def _count(self, queries: Sequence[Query]) -> Iterable[np.ndarray]:
-        if self._jobs == 1 or self._stop - self._start < _THREADED_ROWS:
+        if self._jobs == 1 or self._length < _THREADED_ROWS:
             return map(self._count_one, queries, self._zeros(queries))
         if self._rows.weights is not None:
             # Threads take different queries, not different rows, so that sums of weights keep their order.
@@ -101,9 +95,9 @@ class RowCounts(Counts):
         return [reduce(np.add, parts) for parts in zip(*answers, strict=True)]
 
     @cached_property
-    def _shares(self) -> list["_Range"]:
-        edges = np.linspace(self._start, self._stop, self._jobs + 1).astype(int).tolist()
-        return [_Range(self, start, stop) for start, stop in pairwise(edges)]
+    def _shares(self) -> list["Runs"]:
+        edges = np.linspace(self._edges[0], self._edges[-1], self._jobs + 1).astype(int).tolist()
+        return [Runs(self, self._edges.clip(start, stop)) for start, stop in pairwise(edges)]
 
     def _zeros(self, queries: Sequence[Query]) -> Iterator[np.ndarray]:
         """Cut from one array: the system hands over many middling ones page by page, slower than counting."""
@@ -122,12 +116,12 @@ class RowCounts(Counts):
                 coarse = self.known(Query(given[:-1], low, high))
             coarse = _NO_COUNTS if coarse is None else np.ascontiguousarray(coarse)
             rows = bits.rows if self._by_rows(shape) else _NO_ROWS
-            where = (np.array(given, np.int64), low, high, self._start, self._stop)
+            where = (np.array(given, np.int64), low, high, self._edges)
             count_bitsets(bits.words, rows, bits.first, bits.complete, *where, coarse, counts)
         else:
             weights = _NO_WEIGHTS if self._rows.weights is None else self._rows.weights
             own, (given, low, high) = self._columns_for(query)
-            where = (np.array(given, np.int64), low, high, self._start, self._stop)
+            where = (np.array(given, np.int64), low, high, self._edges)
             sizes = self.size_array if own is self._rows else np.array(own.sizes)
             count_histogram(own.matrix, sizes, weights, *where, counts)
         return counts
@@ -135,60 +129,39 @@ class RowCounts(Counts):
     def _columns_for(self, query: Query) -> tuple[Sample, Query]:
         """A narrow query on a long table copies only its own columns, and is renumbered to match."""
         variables = (*query.given, *range(query.low, query.high))
-        if 4 * len(variables) > len(self.sizes) or self._stop - self._start < _LONG_ROWS:
+        if 4 * len(variables) > len(self.sizes) or self._length < _LONG_ROWS:
             return self._rows, query
-        own = Sample(tuple(self._rows.columns[v] for v in variables), tuple(self.sizes[v] for v in variables))
-        return own, Query(tuple(range(len(query.given))), len(query.given), len(variables))
+        return self._rows.of(variables), Query(
+            tuple(range(len(query.given))), len(query.given), len(variables)
+        )
 
     def _count_cells(self, scopes: Sequence[Scope]) -> list[SparseCounts]:
         return on_threads(self._sort_cells, scopes, self._jobs)
 
     def _sort_cells(self, scope: Scope) -> SparseCounts:
-        of_row = configuration_keys(self._rows.matrix, self.size_array, np.array(scope), 0, self._rows.rows)
+        of_row = configuration_keys(self._rows.matrix, self.size_array, scope)
         present = of_row >= 0
         keys, cell = np.unique(of_row[present], return_inverse=True)
         weights = None if self._rows.weights is None else self._rows.weights[present]
         return SparseCounts(keys, np.bincount(cell, weights).astype(np.float64))
 
 
-class _Range(RowCounts):
-    """Some consecutive rows of an unweighted store, counted from its bitsets."""
+class Runs(RowCounts):
+    """Runs of an unweighted store's rows, counted from its bitsets. Run i is edges[i] to edges[i + 1].
 
-    def __init__(self, whole: RowCounts, start: int, stop: int) -> None:
-        super().__init__(whole.sample)
+    An answer holds each run's counts below the last's, as if the run were the first given variable.
+    """
+
+    def __init__(self, whole: RowCounts, edges: np.ndarray, jobs: int | None = None) -> None:
+        super().__init__(whole.sample, jobs)
         # A proxy, so that a store and its shares do not keep each other, and their bitsets, alive.
         self._whole = weakref.proxy(whole)
-        self._start, self._stop = start, stop
+        self._edges, self._runs, self._length = edges, len(edges) - 1, int(edges[-1] - edges[0])
 
     @cached_property
     def _bitsets(self) -> Bitsets:
         return self._whole._bitsets
 
-
-class _Remainder(Counts):
-    def __init__(self, whole: RowCounts, part: RowCounts, rest: Callable[[], Sample]) -> None:
-        super().__init__(whole.sizes)
-        self._whole, self._part, self._rest = whole, part, rest
-
-    @cached_property
-    def total(self) -> float:
-        return self._whole.total - self._part.total
-
-    @cached_property
-    def sample(self) -> Sample:
-        return self._rest()
-
-    def missing_as_level(self) -> Counts:
-        # Which variables gain a level must depend on these rows alone.
-        return self if all(self._whole.sample.complete) else RowCounts(self.sample.missing_as_level())
-
-    def _count(self, queries: Sequence[Query]) -> list[np.ndarray]:
-        wholes = self._whole.crosses(queries) if len(queries) > 1 else [self._whole.cross(queries[0])]
-        part = self._part
-        return [
-            whole - part._remember(query, part._count_one(query, np.zeros(whole.shape)))
-            for query, whole in zip(queries, wholes, strict=True)
-        ]
-
-    def _count_cells(self, scopes: Sequence[Scope]) -> list[SparseCounts]:
-        return RowCounts(self.sample).cells(scopes, sort=True)
+    def shape(self, query: Query) -> tuple[int, int]:
+        configurations, levels = super().shape(query)
+        return self._runs * configurations, levels

@@ -10,7 +10,7 @@ from math import prod
 import numpy as np
 from scipy.special import logit
 
-from augbayes.base.jit import kernel
+from augbayes.base.jit import filling_kernel
 from augbayes.evaluation.held_out import HeldOut
 
 _MOST_BINS = 4096
@@ -63,7 +63,7 @@ def ranking_of(scores: np.ndarray, inside: np.ndarray, weights: np.ndarray | Non
     return float(auc_of(histogram)), float(average_precision_of(histogram))
 
 
-@kernel
+@filling_kernel
 def _ranking_of_keys(keys: np.ndarray) -> tuple:
     rows, found, above, found_above, ordered, precision = len(keys), 0, 0, 0, 0.0, 0.0
     for flagged in range(1, rows + 1):

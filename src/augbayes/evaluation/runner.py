@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from itertools import chain
 from operator import add
 from typing import Any, NamedTuple, cast
 
@@ -12,7 +13,6 @@ import pandas as pd
 
 from augbayes.base.errors import AugbayesError
 from augbayes.base.workers import SERIAL, Workers, run_tasks
-from augbayes.counts.rows import RowCounts
 from augbayes.counts.store import single_queries
 from augbayes.evaluation.contenders import Contenders, Rival, types_key
 from augbayes.evaluation.held_out import HeldOut
@@ -24,6 +24,7 @@ from augbayes.models.costs import Costs
 from augbayes.models.dependence import learned_arcs
 from augbayes.models.learner import Learner
 from augbayes.models.model import Model
+from augbayes.models.shared_block import SharedBlock
 from augbayes.models.streaming import Passes
 from augbayes.models.training import BlockTraining, note_unnamed_weights
 from augbayes.tables.columns import Features
@@ -149,12 +150,12 @@ def _run_in_memory(
             from augbayes.evaluation.rivals import RivalOnTable
 
             fitters[name] = RivalOnTable(contender, tables[keys[name]])
-    wholes: dict[str, dict[Any, RowCounts]] = {key: {} for key in tables}
+    joined = next(iter(tables.values())).block
+    repeats = [design.splits(joined, repeat) for repeat in range(design.repeats)]
+    blocks = {key: SharedBlock(own.block, repeats) for key, own in tables.items()}
 
     def trainings(split: Split) -> dict[str, BlockTraining]:
-        shared = {
-            key: BlockTraining(own.schema, own.block, split, wholes[key]) for key, own in tables.items()
-        }
+        shared = {key: BlockTraining(own.schema, blocks[key], split) for key, own in tables.items()}
         return {name: shared[key] for name, key in keys.items()}
 
     def run(split: Split) -> _Tested:
@@ -162,8 +163,7 @@ def _run_in_memory(
         fitted = {name: _fit(fitter, own[name]) for name, fitter in fitters.items()}
         return _test(fitted, split, {name: training.held_out for name, training in own.items()}, probe)
 
-    joined = next(iter(tables.values())).block
-    tested = list(run_tasks(run, _all_splits(design, joined), workers, "Cross-validating", threads=True))
+    tested = list(run_tasks(run, list(chain(*repeats)), workers, "Cross-validating", threads=True))
     whole = trainings(everything)
     arcs = {name: learned_arcs(learner, whole[name]) for name, learner in final.items()}
     held_out = _held_out(joined, design, stakes, tested)
@@ -246,7 +246,9 @@ def _test(
 
 def _held_out(block: Block, design: Design, stakes: Stakes, tested: Sequence[_Tested]) -> HeldOut:
     tests, weights, probabilities, fit_seconds, predict_seconds, _ = zip(*tested, strict=True)
-    rows = np.concatenate(tests)
+    rows, names = np.concatenate(tests), list(probabilities[0])
+    # The system hands over one large array sooner than several middling ones.
+    by_model = np.concatenate([each[name] for name in names for each in probabilities])
     return HeldOut(
         block.classes,
         design.folds,
@@ -254,7 +256,7 @@ def _held_out(block: Block, design: Design, stakes: Stakes, tested: Sequence[_Te
         rows + block.start,
         block.labels[rows],
         None if weights[0] is None else np.concatenate(weights),
-        {name: np.concatenate([each[name] for each in probabilities]) for name in probabilities[0]},
+        dict(zip(names, np.split(by_model, len(names)), strict=True)),
         np.transpose(fit_seconds),
         np.transpose(predict_seconds),
         stakes,

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from augbayes.base.jit import kernel
+from augbayes.base.jit import filling_kernel
 from augbayes.evaluation.held_out import HeldOut
 from augbayes.evaluation.metrics import METRICS, OF_POSITIVE, OF_RANKING
 from augbayes.evaluation.ranking import binned_ranking, exact_ranking, fixed_histograms, fixed_profiles
@@ -144,7 +144,7 @@ def sum_up(held_out: HeldOut) -> Sums:
     costs = np.zeros((classes, classes)) if held_out.stakes.costs is None else held_out.stakes.costs
     labels = [held_out.labels(model) for model in models]
     by_model = (
-        _row_sums(probabilities, own, truth, weights, costs, split, splits)
+        _row_sums(probabilities, own, truth, weights, costs, held_out.edges)
         for probabilities, own in zip(held_out.probabilities.values(), labels, strict=True)
     )
     right, labelled, losses, confusion = map(np.array, zip(*by_model, strict=True))
@@ -173,38 +173,56 @@ def measure(truth: np.ndarray, probabilities: np.ndarray) -> dict[str, float]:
     rows, probabilities = len(truth), np.ascontiguousarray(probabilities, dtype=np.float64)
     labels, free = probabilities.argmax(axis=1), np.zeros((probabilities.shape[1],) * 2)
     right, _, losses, _ = _row_sums(
-        probabilities, labels, np.array(truth, np.intp), np.ones(rows), free, np.zeros(rows, np.intp), 1
+        probabilities, labels, np.array(truth, np.intp), np.ones(rows), free, np.array([0, rows])
     )
     brier, log_loss, _ = (losses[0] / rows).tolist()
     return {"accuracy": float(right.sum()) / rows, "brier": brier, "log_loss": log_loss}
 
 
-@kernel
 def _row_sums(
     probabilities: np.ndarray,
     labels: np.ndarray,
     truth: np.ndarray,
     weights: np.ndarray,
     costs: np.ndarray,
-    split_of: np.ndarray,
-    splits: int,
-) -> tuple:
-    """One model's fields of `Sums`, with squared error, log loss and cost side by side."""
-    rows, classes = probabilities.shape
-    right, labelled = np.zeros((splits, classes)), np.zeros((splits, classes))
-    losses, confusion = np.zeros((splits, 3)), np.zeros((classes, classes))
-    for row in range(rows):
-        actual, label, weight, split = truth[row], labels[row], weights[row], split_of[row]
-        squared_error = 0.0
-        for c in range(classes):
-            squared_error += (probabilities[row, c] - (c == actual)) ** 2
-        right[split, actual] += weight * (label == actual)
-        labelled[split, label] += weight
-        losses[split, 0] += weight * (squared_error / 2 if classes == 2 else squared_error)
-        losses[split, 1] -= weight * np.log(max(probabilities[row, actual], _LEAST_PROBABILITY))
-        losses[split, 2] += weight * costs[actual, label]
-        confusion[actual, label] += weight
-    return right, labelled, losses, confusion
+    edges: np.ndarray,
+) -> tuple[np.ndarray, ...]:
+    """One model's `right`, `labelled`, losses and `confusion`. The losses are squared, log and cost."""
+    splits, classes = len(edges) - 1, len(costs)
+    sums = *np.zeros((2, splits, classes)), np.zeros((splits, 3)), np.zeros((classes, classes))
+    _add_rows(probabilities, labels, truth, weights, costs, edges, *sums)
+    return sums
+
+
+@filling_kernel
+def _add_rows(
+    probabilities: np.ndarray,
+    labels: np.ndarray,
+    truth: np.ndarray,
+    weights: np.ndarray,
+    costs: np.ndarray,
+    edges: np.ndarray,
+    right: np.ndarray,
+    labelled: np.ndarray,
+    losses: np.ndarray,
+    confusion: np.ndarray,
+) -> None:
+    for split in range(len(edges) - 1):
+        squared, log_loss, cost = 0.0, 0.0, 0.0
+        for row in range(np.uint64(edges[split]), np.uint64(edges[split + 1])):
+            actual, label, weight = np.uint64(truth[row]), np.uint64(labels[row]), weights[row]
+            own = 0.0
+            for each in range(np.uint64(len(costs))):
+                error = probabilities[row, each] - (each == actual)
+                own += error * error
+            right[split, actual] += weight * (label == actual)
+            labelled[split, label] += weight
+            confusion[actual, label] += weight
+            squared += weight * own
+            log_loss -= weight * np.log(max(probabilities[row, actual], _LEAST_PROBABILITY))
+            cost += weight * costs[actual, label]
+        losses[split, 0] = squared / 2 if len(costs) == 2 else squared
+        losses[split, 1], losses[split, 2] = log_loss, cost
 
 
 def _ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:

@@ -36,6 +36,8 @@ class CountSettings(Settings):
 
 
 def binning_of(settings: CountSettings) -> Binning:
+    if settings.binning == "mdl" and settings.bins != Binning.bins:
+        notify("bins has no effect, since MDL chooses the number of bins. Set binning to quantile as well.")
     return Binning(settings.binning, settings.bins, settings.missing)
 
 
@@ -108,8 +110,10 @@ def estimate_graphs(
     )
     tables = dict(zip(families, engine.estimate(counts, families, smoothing_of(settings)), strict=True))
     smoothing = prior_smoothing_of(settings)
-    uniform = CPT(target, (), np.full(classes, 1 / classes))
-    tables[root] = uniform if smoothing is None else engine.estimate(counts, [root], smoothing)[0]
+    if smoothing is None:
+        tables[root] = CPT(target, (), np.full(classes, 1 / classes))
+    else:
+        [tables[root]] = engine.estimate(counts, [root], smoothing)
     return tuple(
         CodedNetwork(counts.sizes, tuple(map(tables.__getitem__, enumerate(graph)))) for graph in graphs
     )

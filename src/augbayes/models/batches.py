@@ -13,9 +13,10 @@ from augbayes.counts.store import Counts, Query
 from augbayes.counts.tally import Tally
 from augbayes.models.augmented import binning_of
 from augbayes.models.learner import Learner, needs_memory
+from augbayes.models.shared_block import SharedBlock
 from augbayes.models.training import BlockTraining, Training
 from augbayes.tables.coding import Binning, Coding
-from augbayes.tables.rows import ALL_ROWS, Rows
+from augbayes.tables.rows import Rows
 from augbayes.tables.sample import MISSING, Sample, code_type
 from augbayes.tables.schema import Schema
 from augbayes.tables.sources.frames import frame_source
@@ -53,7 +54,7 @@ class Batches(Training):
         nominal = [column.name for column in old.columns if column.levels is not None]
         table = held_table(frame_source(X.set_axis(names, axis=1), y, weights), (old.numeric, nominal))
         schema = old.widened(table.schema if classes is None else table.schema.with_classes(classes))
-        batch = BlockTraining(schema, table.under(schema).block, ALL_ROWS, {})
+        batch = BlockTraining(schema, SharedBlock(table.under(schema).block))
         gaps = batch.has_missing if settings.missing == "category" else (False,) * len(names)
         coding = Coding(schema.columns, self.coding.cuts, tuple(map(or_, self.has_missing, gaps)))
         new_codes = [_new_codes(self.coding, coding, index) for index in range(len(names))]

@@ -9,17 +9,17 @@ from augbayes.models.augmented import binning_of
 from augbayes.models.batches import Batches, first_batch
 from augbayes.models.learner import Learner
 from augbayes.models.model import Model
+from augbayes.models.shared_block import SharedBlock
 from augbayes.models.streaming import Passes
 from augbayes.models.summary import summary_of_counts, summary_of_rows
 from augbayes.models.training import BlockTraining, Training, note_unnamed_weights
-from augbayes.tables.rows import ALL_ROWS
 from augbayes.tables.sources.source import Source
 from augbayes.tables.table import HeldTable, Table, open_table
 
 
 def all_rows(table: Table) -> Training:
     if isinstance(table, HeldTable):
-        return BlockTraining(table.schema, table.block, ALL_ROWS, {})
+        return BlockTraining(table.schema, SharedBlock(table.block))
     return Passes(table).trainings[0]
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from augbayes.base.jit import kernel
+from augbayes.base.jit import filling_kernel
 from augbayes.counts.histograms import configuration_keys
 from augbayes.counts.store import Scope
 from augbayes.models.forms import log_sum
@@ -37,7 +37,7 @@ class Member(NamedTuple):
         """Each row's configuration, or -1 if it misses a parent."""
         if len(self.parents) == 1:
             return matrix[self.parents[0]].astype(np.int64)
-        return configuration_keys(matrix, self.sizes, np.array(self.parents), 0, matrix.shape[1])
+        return configuration_keys(matrix, self.sizes, self.parents)
 
     def entries(self, contexts: np.ndarray, matrix: np.ndarray) -> np.ndarray:
         """logs[row, feature, class], which are zero for the parents and for missing values."""
@@ -130,7 +130,7 @@ def summed(members: Iterable[Member], matrix: np.ndarray, groups: Grouped, class
         return (highest + np.log(total)).reshape(shape)
 
 
-@kernel
+@filling_kernel
 def _add_exp(logs: np.ndarray, highest: np.ndarray, total: np.ndarray) -> None:
     """Add exp(logs) to the sum that is held as exp(highest) times total."""
     for index in range(len(logs)):

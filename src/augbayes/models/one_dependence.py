@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from augbayes.base import limits
-from augbayes.base.jit import inlined, kernel
+from augbayes.base.jit import filling_kernel, inlined
 from augbayes.counts.information import conditional_information, pair_counts
 from augbayes.counts.store import Counts, SparseCounts
 from augbayes.models.members import Entries
@@ -213,7 +213,7 @@ def _smooth(cells: np.ndarray, mass: float, prior: np.ndarray, out: np.ndarray) 
         out[level] = (cells[level] + mass * prior[level]) / total if total > 0 else prior[level]
 
 
-@kernel
+@filling_kernel
 def _fill_pairs(
     block: np.ndarray,
     first: int,

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from augbayes.counts.merged import Answers, MergedCounts, Request, SharedPasses, add_answers
-from augbayes.counts.rows import RowCounts
 from augbayes.counts.store import Counts
+from augbayes.models.shared_block import SharedBlock
 from augbayes.models.training import BlockTraining, Training
 from augbayes.tables.coding import Binning, Coding, coded_rows
 from augbayes.tables.rows import ALL_ROWS, Block, Rows, Split, joined_rows
@@ -123,11 +123,10 @@ def _among(split: Split, chosen: np.ndarray, rows: int) -> Split:
 def _answer(
     request: Request, schema: Schema, splits_of: SplitsOf, codings: Sequence[Coding], block: Block
 ) -> list[Answers]:
-    wholes: dict[Any, RowCounts] = {}
-    pairs = zip(splits_of(block), codings, strict=True)
-    return [
-        request(BlockTraining(schema, block, split, wholes).counts_under(coding)) for split, coding in pairs
-    ]
+    splits = splits_of(block)
+    shared = SharedBlock(block, [splits])
+    pairs = zip(splits, codings, strict=True)
+    return [request(BlockTraining(schema, shared, split).counts_under(coding)) for split, coding in pairs]
 
 
 def _add_each(ours: list[Answers], theirs: list[Answers]) -> list[Answers]:

@@ -1,14 +1,16 @@
 """A Training is all that a learner sees: the training rows of one split, and their counts."""
 
 from abc import ABC, abstractmethod
-from functools import cached_property, partial
-from typing import Any
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
 
 from augbayes.counts.rows import RowCounts
 from augbayes.counts.store import Counts
+from augbayes.models.shared_block import SharedBlock
 from augbayes.tables.coding import Binning, Coding, coded_rows, learn_cuts
 from augbayes.tables.rows import ALL_ROWS, Rows, Split
-from augbayes.tables.sample import Sample
 from augbayes.tables.schema import Schema
 from augbayes.tables.table import Table
 from augbayes.tables.weights import note_doubtful_weights
@@ -42,22 +44,25 @@ class Training(ABC):
 
     def learn_coding(self, binning: Binning) -> Coding:
         columns = self.schema.columns
-        cuts = learn_cuts(self.rows, binning) if self.schema.numeric else (None,) * len(columns)
+        cuts = self._learn_cuts(binning) if self.schema.numeric else (None,) * len(columns)
         return Coding(
             columns, cuts, self.has_missing if binning.missing == "category" else (False,) * len(columns)
         )
 
+    def _learn_cuts(self, binning: Binning) -> tuple[np.ndarray | None, ...]:
+        return learn_cuts(self.rows, binning)
+
 
 class BlockTraining(Training):
-    """One split of a block in memory. The splits of a block share `wholes`, its counts under each coding."""
+    """One split of a block in memory."""
 
-    def __init__(self, schema: Schema, block: Rows, split: Split, wholes: dict[Any, RowCounts]) -> None:
+    def __init__(self, schema: Schema, shared: SharedBlock, split: Split = ALL_ROWS) -> None:
         super().__init__(schema)
-        self.split, self._block, self._wholes = split, block, wholes
+        self.split, self._block, self._shared = split, shared.rows, shared
 
     @cached_property
     def held_out(self) -> Rows:
-        return self.split.tested(self._block)
+        return self._shared.tested(self.split)
 
     @cached_property
     def rows(self) -> Rows:
@@ -67,25 +72,20 @@ class BlockTraining(Training):
     def has_missing(self) -> tuple[bool, ...]:
         return tuple((self.rows.missing_cells() > 0).tolist())
 
+    def _learn_cuts(self, binning: Binning) -> tuple[np.ndarray | None, ...]:
+        if self.split is ALL_ROWS or binning.method != "mdl":
+            return super()._learn_cuts(binning)
+        # The rows that the split does not train on get no weight, and so take no part.
+        block, split = self._block, self.split
+        weights = np.bincount(split.training_rows(len(block)), split.training_weights(block), len(block))
+        return learn_cuts(replace(block, weights=weights.astype(float)), binning, self._shared.orders)
+
     def _count(self, binning: Binning, jobs: int | None) -> tuple[Coding, Counts]:
         coding = self.learn_coding(binning)
         return coding, self.counts_under(coding, jobs)
 
     def counts_under(self, coding: Coding, jobs: int | None = None) -> Counts:
-        """Where training is every row but the test rows, it is quicker to subtract those from the whole."""
-        # Bins differ from split to split, and subtracting weights would leave rounding errors in empty cells.
-        if self.split.train is not None or self.schema.numeric or self._block.weights is not None:
-            return RowCounts(coded_rows(self.rows, coding), jobs)
-        if (whole := self._wholes.get(coding.missing_level)) is None:
-            whole = self._wholes[coding.missing_level] = RowCounts(coded_rows(self._block, coding), jobs)
-        if self.split is ALL_ROWS:
-            return whole
-        rest = partial(_coded_training_rows, self._block, self.split, coding)
-        return whole.without(coded_rows(self.held_out, coding), rest)
-
-
-def _coded_training_rows(block: Rows, split: Split, coding: Coding) -> Sample:
-    return coded_rows(split.training(block), coding)
+        return self._shared.counts(self.split, coding, jobs) or RowCounts(coded_rows(self.rows, coding), jobs)
 
 
 def note_unnamed_weights(table: Table) -> None:

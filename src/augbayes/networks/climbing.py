@@ -5,22 +5,24 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from augbayes.base.jit import kernel
+from augbayes.base.jit import filling_kernel, inlined
 from augbayes.counts.store import DENSE_CELLS, Counts, Query
 from augbayes.networks.graph import Arc, Parents, arcs_of, parents_of
-from augbayes.networks.scores.nodes import neighbour_scores
+from augbayes.networks.scores.nodes import Neighbours
 from augbayes.networks.search import Search
 
 _EPSILON = float(np.finfo(np.float64).eps)
 TOLERANCE = _EPSILON**0.5
 _ADD, _DELETE, _REVERSE = range(3)
+# The rows of the scratch of `_best_move`: two numbers for each node, and two rows for following paths.
+_PARENTS, _CHILDREN, _SEEN, _STACK = range(4)
 
 
 class _Climber:
     """A graph, and what each possible move would do to its score."""
 
     def __init__(self, counts: Counts, search: Search, nodes: int) -> None:
-        self._counts, self._score = counts, search.score
+        self._neighbours = Neighbours(counts, nodes, search.score)
         self._max_parents = search.max_parents or nodes
         self._required = _arc_matrix(search.whitelist, nodes)
         self._banned = banned_arcs(search, counts.sizes[:nodes])
@@ -31,6 +33,7 @@ class _Climber:
         self._terms = [0.0] * nodes
         self.nowhere = np.zeros((0, nodes, nodes), np.bool_)
         self._changes = np.zeros((nodes, nodes))
+        self._scratch = np.empty((nodes, nodes), np.int64), np.empty((4, nodes), np.int64)
         if counts.offsets[nodes] ** 2 <= DENSE_CELLS:
             # One request for the first step's counts, each of which builds on the marginals.
             counts.crosses([Query((), 0, nodes), *(Query((node,), 0, nodes) for node in range(nodes))])
@@ -52,7 +55,7 @@ class _Climber:
 
     def best_move(self, floor: float, visited: np.ndarray) -> tuple[int, int, int]:
         rules = (self._required, self._banned, self._max_parents)
-        return _best_move(self.arcs, self._changes, *rules, visited, floor, self.tolerance)
+        return _best_move(self.arcs, self._changes, *rules, visited, floor, self.tolerance, *self._scratch)
 
     def apply(self, kind: int, tail: int, head: int) -> None:
         self._toggle(tail, head)
@@ -66,7 +69,7 @@ class _Climber:
         favoured = (~(self.arcs | self.arcs.T), self.arcs, self.arcs.T)[random.integers(3)]
         gains = np.where(favoured, gains + 2, -gains)
         rules = (self._required, self._banned | ~np.isfinite(self._changes), self._max_parents)
-        move = _best_move(self.arcs, gains, *rules, self.nowhere, -np.inf, TOLERANCE)
+        move = _best_move(self.arcs, gains, *rules, self.nowhere, -np.inf, TOLERANCE, *self._scratch)
         if move[0] >= 0:
             self.apply(*move)
 
@@ -87,7 +90,7 @@ class _Climber:
         self._rescore(head)
 
     def _rescore(self, node: int) -> None:
-        scores = neighbour_scores(self._counts, node, self._parents[node], len(self._terms), self._score)
+        scores = self._neighbours.scores(node, self._parents[node])
         self._terms[node] = own = scores.item(node)
         self._changes[:, node] = scores - own
 
@@ -98,6 +101,10 @@ def climb(counts: Counts, search: Search, nodes: int) -> Parents:
     if search.tabu_length:
         return _tabu_search(climber, search.tabu_length)
     climber.ascend()
+    return _restarted(climber, search) if search.restarts else climber.parents
+
+
+def _restarted(climber: _Climber, search: Search) -> Parents:
     best, best_score = climber.parents, climber.score
     random = np.random.default_rng(search.seed)
     for _ in range(search.restarts):
@@ -143,25 +150,26 @@ def _arc_matrix(arcs: Sequence[Arc], nodes: int) -> np.ndarray:
     return matrix
 
 
-@kernel
-def _has_detour(arcs: np.ndarray, source: int, goal: int) -> bool:
+@inlined
+def _has_detour(children: np.ndarray, work: np.ndarray, source: int, goal: int) -> bool:
     """Whether a path of two or more arcs leads from the source to the goal."""
-    seen = np.zeros(len(arcs), np.bool_)
-    stack = np.empty(len(arcs), np.int64)
+    seen, stack = work[_SEEN], work[_STACK]
+    for node in range(len(seen)):
+        seen[node] = False
     stack[0], depth = source, 1
     while depth:
         depth -= 1
         node = stack[depth]
-        if node != source and arcs[node, goal]:
-            return True
-        for child in range(len(arcs)):
-            if arcs[node, child] and not seen[child] and child != goal:
+        for child in children[node, : work[_CHILDREN, node]]:
+            if child == goal and node != source:
+                return True
+            if child != goal and not seen[child]:
                 seen[child], stack[depth] = True, child
                 depth += 1
     return False
 
 
-@kernel
+@filling_kernel
 def _revisits(arcs: np.ndarray, visited: np.ndarray, kind: int, tail: int, head: int) -> bool:
     for graph in visited:
         same = True
@@ -178,7 +186,15 @@ def _revisits(arcs: np.ndarray, visited: np.ndarray, kind: int, tail: int, head:
     return False
 
 
-@kernel
+@inlined
+def _any_above(gains: np.ndarray, least: float) -> bool:
+    found = 0
+    for index in range(len(gains)):
+        found += gains[index] > least
+    return found > 0
+
+
+@filling_kernel
 def _best_move(
     arcs: np.ndarray,
     changes: np.ndarray,
@@ -188,36 +204,46 @@ def _best_move(
     visited: np.ndarray,
     floor: float,
     tolerance: float,
+    children: np.ndarray,
+    work: np.ndarray,
 ) -> tuple[int, int, int]:
     """(kind, tail, head) of the move that gains most, if it gains more than `floor`; else a kind of -1.
 
     Additions, then deletions, then reversals are scanned by tail and head, and a move takes over only
     if it is better by more than the tolerance. This order is what settles equivalent moves.
     """
-    nodes = len(arcs)
-    in_degree = np.zeros(nodes, np.int64)
+    nodes, in_degree = len(arcs), work[_PARENTS]
+    for node in range(nodes):
+        in_degree[node] = 0
     for tail in range(nodes):
+        found = 0
         for head in range(nodes):
-            in_degree[head] += arcs[tail, head]
+            children[tail, np.uint64(found)] = head
+            found += arcs[tail, head]
+        for head in children[tail, :found]:
+            in_degree[head] += 1
+        work[_CHILDREN, tail] = found
     best, move = floor, (-1, -1, -1)
     for kind in range(3):
         for tail in range(nodes):
-            for head in range(nodes):
-                if tail == head or arcs[tail, head] == (kind == _ADD):
-                    continue
+            candidates = work[_CHILDREN, tail] if kind != _ADD else nodes * _any_above(changes[tail], best)
+            for index in range(candidates):
+                head = index if kind == _ADD else children[tail, index]
                 gain = changes[tail, head] if abs(changes[tail, head]) >= tolerance else 0.0
                 if kind == _REVERSE and abs(changes[head, tail]) >= tolerance:
                     gain += changes[head, tail]
                 if not gain - best > tolerance:
                     continue
-                if kind == _ADD:
-                    allowed = not (arcs[head, tail] or banned[tail, head]) and in_degree[head] < max_parents
-                    allowed = allowed and not _has_detour(arcs, head, tail)
-                elif kind == _DELETE:
+                # An addition or a reversal gives `child` a new parent.
+                parent, child = (head, tail) if kind == _REVERSE else (tail, head)
+                if kind == _DELETE:
                     allowed = not required[tail, head]
                 else:
-                    allowed = not banned[head, tail] and in_degree[tail] < max_parents
-                    allowed = allowed and not _has_detour(arcs, tail, head)
+                    allowed = kind == _REVERSE or not (
+                        parent == child or arcs[tail, head] or arcs[head, tail]
+                    )
+                    allowed = allowed and not banned[parent, child] and in_degree[child] < max_parents
+                    allowed = allowed and not _has_detour(children, work, child, parent)
                 if allowed and not _revisits(arcs, visited, kind, tail, head):
                     best, move = gain, (kind, tail, head)
     return move

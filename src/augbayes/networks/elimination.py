@@ -1,20 +1,80 @@
-"""Sum a row's missing values out of a network: exactly where that is affordable, else by sampling."""
+"""Sum a row's missing values out of a network: exactly where that is affordable, else by sampling.
+
+Each way is a kernel of its own, which is compiled only when a row needs it.
+"""
 
 import numpy as np
 
 from augbayes.base import limits
-from augbayes.base.jit import inlined, kernel
-from augbayes.networks.factors import FALLBACK, FIRST, LAST, OFFSET, Factors, look_up
+from augbayes.base.jit import filling_kernel, inlined, kernel
+from augbayes.networks.buckets import Room, eliminate, room_for
+from augbayes.networks.factors import FIRST, LAST, Factors, look_up
 from augbayes.networks.posteriors import add_logs
 
 DRAWS = 500
 _MOST_CELLS = limits.EXACT_SUM_CELLS
 # Past this many cells in one sum, it pays to search for a better order.
 _SMALL_SUM = 1_000
-# Each variable of a message has two levels or more, so the limit on cells bounds their number.
-_WIDEST = _MOST_CELLS.bit_length() + 1
-# The columns of a message's record, which its variables follow.
-_START, _WIDTH, _VARIABLES = range(3)
+
+
+def sum_out(
+    factors: Factors, sizes: np.ndarray, order: np.ndarray, target: int, rows: np.ndarray, scores: np.ndarray
+) -> int:
+    """Fill scores[row, class] with log P(class, observed values), from `family_factors`.
+
+    Returns the number of rows that had to be approximated.
+    """
+    rows = np.ascontiguousarray(rows * (sizes > 1), np.int64)
+    work = (*room_for(factors, sizes, scores.shape[1]), order, target, rows, scores.reshape(*scores.shape, 1))
+    # Going from the leaves up needs no search, and suits a tree or a row with few gaps.
+    upward = np.add.outer(order[::-1], [0, len(order)]).ravel()
+    exact = np.empty(len(rows), np.bool_)
+    _sum_in_one_order(*work, upward, exact)
+    if not exact.all():
+        _sum_in_found_orders(*work, exact)
+    for index in np.flatnonzero(~exact):
+        _weigh_draws(factors, sizes, order, target, rows[index], scores[index])
+    return int((~exact).sum())
+
+
+@filling_kernel
+def _sum_in_one_order(
+    factors: Factors,
+    room: Room,
+    order: np.ndarray,
+    target: int,
+    rows: np.ndarray,
+    scores: np.ndarray,
+    steps: np.ndarray,
+    exact: np.ndarray,
+) -> None:
+    for index in range(len(rows)):
+        _mark_needed(factors, order, rows[index], room.needed)
+        exact[index] = eliminate(factors, room, steps, _SMALL_SUM, target, rows[index], scores[index])
+
+
+@kernel
+def _sum_in_found_orders(
+    factors: Factors,
+    room: Room,
+    order: np.ndarray,
+    target: int,
+    rows: np.ndarray,
+    scores: np.ndarray,
+    exact: np.ndarray,
+) -> None:
+    """Try again on the rows that are not yet `exact`, each in an order of its own."""
+    variables = len(order)
+    steps = np.arange(2 * variables)
+    for index in range(len(rows)):
+        if exact[index]:
+            continue
+        _mark_needed(factors, order, rows[index], room.needed)
+        sums = _elimination_order(factors, room.sizes, rows[index], room.needed)
+        for position in range(len(sums)):
+            steps[variables + position] = variables + sums[position]
+        own = steps[: variables + len(sums)]
+        exact[index] = eliminate(factors, room, own, _MOST_CELLS, target, rows[index], scores[index])
 
 
 @inlined
@@ -26,55 +86,6 @@ def _mark_needed(factors: Factors, order: np.ndarray, row: np.ndarray, needed: n
         if needed[order[position]]:
             for entry in range(factors.layout[order[position], FIRST], factors.layout[order[position], LAST]):
                 needed[factors.scopes[entry, 0]] = True
-
-
-@inlined
-def _include(message: np.ndarray, variable: int) -> None:
-    for slot in range(_VARIABLES, _VARIABLES + message[_WIDTH]):
-        if message[slot] == variable:
-            return
-    if message[_WIDTH] < _WIDEST:
-        message[_VARIABLES + message[_WIDTH]] = variable
-        message[_WIDTH] += 1
-
-
-@inlined
-def _table_line(
-    factors: Factors, table: int, row: np.ndarray, variable: int, target: int
-) -> tuple[int, int, int]:
-    """Where a dense table's logs start at the row, and their steps along the variable and the class."""
-    start, step, class_step = factors.layout[table, OFFSET], 0, 0
-    for entry in range(factors.layout[table, FIRST], factors.layout[table, LAST]):
-        other, stride = factors.scopes[entry, 0], factors.scopes[entry, 1]
-        if other == variable:
-            step = stride
-        elif other == target:
-            class_step = stride
-        else:
-            start += row[other] * stride
-    return start, step, class_step
-
-
-@inlined
-def _message_line(
-    message: np.ndarray, sizes: np.ndarray, row: np.ndarray, variable: int, classes: int
-) -> tuple[int, int]:
-    start, step, stride = message[_START], 0, classes
-    for slot in range(_VARIABLES, _VARIABLES + message[_WIDTH]):
-        if message[slot] == variable:
-            step = stride
-        else:
-            start += row[message[slot]] * stride
-        stride *= sizes[message[slot]]
-    return start, step
-
-
-@inlined
-def _log_sum(logs: np.ndarray, label: int, values: int) -> float:
-    total = -np.inf
-    for value in range(values):
-        total = add_logs(total, logs[label, value])
-    return total
 
 
 @kernel
@@ -126,122 +137,6 @@ def _elimination_order(
 
 
 @kernel
-def _eliminate(
-    factors: Factors,
-    sizes: np.ndarray,
-    steps: np.ndarray,
-    most_cells: np.int64,
-    target: int,
-    row: np.ndarray,
-    needed: np.ndarray,
-    arena: np.ndarray,
-    scores: np.ndarray,
-) -> bool:
-    """Bucket elimination, which on a tree is message passing. False if it is too large.
-
-    Items 0 to n - 1 are the tables, and item n + v is the message left by summing v out. Each item
-    waits in the bucket of the first of its missing variables to go, as a linked list. `steps`
-    lists the items in the order in which they are made.
-    """
-    n, classes = len(row), len(scores)
-    rank, head, following = np.empty(n, np.int64), np.full(n, -1), np.empty(2 * n, np.int64)
-    messages = np.empty((n, _VARIABLES + _WIDEST), np.int64)
-    widest = 1
-    for size in sizes:
-        widest = max(widest, size)
-    filled, product, logs = row.copy(), np.empty((classes, widest)), factors.logs
-    for position in range(len(steps)):
-        if steps[position] >= n:
-            rank[steps[position] - n] = -position
-    for label in range(classes):
-        scores[label] = 0.0
-    used = 0
-    for made in steps:
-        variable = made % n
-        if not needed[variable] or (made >= n and row[variable] >= 0):
-            continue
-        if made < n:
-            last = -1
-            for entry in range(factors.layout[variable, FIRST], factors.layout[variable, LAST]):
-                other = factors.scopes[entry, 0]
-                if row[other] < 0 and (last < 0 or rank[other] > rank[last]):
-                    last = other
-            if last >= 0:
-                following[variable], head[last] = head[last], variable
-            else:
-                for label in range(classes):
-                    filled[target] = label
-                    scores[label] += look_up(factors, variable, filled)
-            continue
-
-        message = messages[variable]
-        message[_START], message[_WIDTH] = used, 0
-        item = head[variable]
-        while item >= 0:
-            if item < n:
-                for entry in range(factors.layout[item, FIRST], factors.layout[item, LAST]):
-                    if row[factors.scopes[entry, 0]] < 0 and factors.scopes[entry, 0] != variable:
-                        _include(message, factors.scopes[entry, 0])
-            else:
-                for slot in range(_VARIABLES, _VARIABLES + messages[item - n, _WIDTH]):
-                    if messages[item - n, slot] != variable:
-                        _include(message, messages[item - n, slot])
-            item = following[item]
-        scope = message[_VARIABLES : _VARIABLES + message[_WIDTH]]
-        cells, last = 1, -1
-        for other in scope:
-            cells = min(cells * sizes[other], _MOST_CELLS + 1)
-            if last < 0 or rank[other] > rank[last]:
-                last = other
-        # A message over one variable, as on a tree, costs no more than reading one table.
-        if (
-            len(scope) > 1 and cells * sizes[variable] * classes > most_cells
-        ) or used + cells * classes > len(arena):
-            return False
-
-        values = sizes[variable]
-        for other in scope:
-            filled[other] = 0
-        for _ in range(cells):
-            for label in range(classes):
-                for value in range(values):
-                    product[label, value] = 0.0
-            item = head[variable]
-            while item >= 0:
-                if item < n and factors.layout[item, FALLBACK] >= 0:
-                    for label in range(classes):
-                        for value in range(values):
-                            filled[target], filled[variable] = label, value
-                            product[label, value] += look_up(factors, item, filled)
-                elif item < n:
-                    start, step, class_step = _table_line(factors, item, filled, variable, target)
-                    for label in range(classes):
-                        for value in range(values):
-                            product[label, value] += logs[start + label * class_step + value * step]
-                else:
-                    start, step = _message_line(messages[item - n], sizes, filled, variable, classes)
-                    for label in range(classes):
-                        for value in range(values):
-                            product[label, value] += arena[start + label + value * step]
-                item = following[item]
-            for label in range(classes):
-                arena[used + label] = _log_sum(product, label, values)
-            used += classes
-            # On to the next cell, with the first variable turning fastest.
-            for other in scope:
-                filled[other] += 1
-                if filled[other] < sizes[other]:
-                    break
-                filled[other] = 0
-        if last >= 0:
-            following[n + variable], head[last] = head[last], n + variable
-        else:
-            for label in range(classes):
-                scores[label] += arena[message[_START] + label]
-    return True
-
-
-@kernel
 def _weigh_draws(
     factors: Factors,
     sizes: np.ndarray,
@@ -270,51 +165,3 @@ def _weigh_draws(
                             break
             total = add_logs(total, weight)
         scores[label] = total - np.log(DRAWS)
-
-
-def sum_out(
-    factors: Factors, sizes: np.ndarray, order: np.ndarray, target: int, rows: np.ndarray, scores: np.ndarray
-) -> int:
-    """Fill scores[row, class] with log P(class, observed values), from `family_factors`.
-
-    Returns the number of rows that had to be approximated.
-    """
-    exact = _sum_exactly(factors, sizes, order, target, rows, scores)
-    # Called from here, the sampler is compiled only if a row needs it.
-    for index in np.flatnonzero(~exact):
-        row = np.where(sizes > 1, rows[index], 0).astype(np.int64)
-        _weigh_draws(factors, sizes, order, target, row, scores[index])
-    return int((~exact).sum())
-
-
-@kernel
-def _sum_exactly(
-    factors: Factors, sizes: np.ndarray, order: np.ndarray, target: int, rows: np.ndarray, scores: np.ndarray
-) -> np.ndarray:
-    """Returns which rows were affordable."""
-    arena, exact = np.empty(8 * _MOST_CELLS), np.empty(len(rows), np.bool_)
-    needed = np.empty(len(sizes), np.bool_)
-    row = np.empty(len(sizes), np.int64)
-    n = len(sizes)
-    upward, chosen = np.empty(2 * n, np.int64), np.empty(2 * n, np.int64)
-    for position in range(n):
-        upward[2 * position], upward[2 * position + 1] = order[-1 - position], n + order[-1 - position]
-        chosen[position] = position
-    for index in range(len(rows)):
-        for variable in range(n):
-            row[variable] = rows[index, variable] if sizes[variable] > 1 else 0
-        _mark_needed(factors, order, row, needed)
-        # Going from the leaves up needs no search, and suits a tree or a row with few gaps.
-        own = scores[index]
-        exact[index] = _eliminate(
-            factors, sizes, upward, np.int64(_SMALL_SUM), target, row, needed, arena, own
-        )
-        if not exact[index]:
-            sums = _elimination_order(factors, sizes, row, needed)
-            for position in range(len(sums)):
-                chosen[n + position] = n + sums[position]
-            steps = chosen[: n + len(sums)]
-            exact[index] = _eliminate(
-                factors, sizes, steps, np.int64(_MOST_CELLS), target, row, needed, arena, own
-            )
-    return exact

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from augbayes.base.jit import inlined, kernel
+from augbayes.base.jit import filling_kernel, inlined
 from augbayes.counts.store import Scope
 from augbayes.networks.network import CPT, AnyCPT, CodedNetwork, SparseCPT
 
@@ -111,7 +111,7 @@ def _lined_up(
         for variable, place in zip(scopes[index], places, strict=True):
             shape[place] *= sizes[variable]
         members.append((index, sorted(range(len(places)), key=places.__getitem__), shape))
-    return (*others, target), members
+    return (target, *others), members
 
 
 def _product(tables: Sequence[CPT], scope: Scope, members: Sequence[_Member]) -> _Dense:
@@ -119,7 +119,10 @@ def _product(tables: Sequence[CPT], scope: Scope, members: Sequence[_Member]) ->
         np.log(tables[i].probabilities.transpose(axes), order="C").reshape(to) for i, axes, to in members
     ]
     logs = reduce(np.add, parts).reshape(len(parts[0]), -1)
-    return _Dense(scope, (logs - logs[0]).T, 1) if logs.min() > -np.inf else _Dense(scope, logs.T)
+    if logs.min() == -np.inf:
+        return _Dense(scope, logs)
+    logs[1:] -= logs[0]
+    return _Dense(scope, logs, 1)
 
 
 def _strides(scope: Scope, sizes: Scope) -> list[tuple[int, int]]:
@@ -177,32 +180,51 @@ def look_up(factors: Factors, factor: int, row: np.ndarray) -> float:
     return logs[cell]
 
 
-@kernel
 def sum_factors(factors: Factors, count: int, matrix: np.ndarray, target: int, classes: int) -> np.ndarray:
     """scores[class, row] from `target_factors`, up to a constant per row. Missing is read as level 0."""
-    layout, scopes, _, logs = factors
-    scores = np.zeros((classes, matrix.shape[1]))
-    cells = np.empty(_BLOCK, np.uint32)
-    row = np.empty(len(matrix), np.int64)
-    for factor in range(count):
-        if layout[factor, FALLBACK] >= 0:
-            for index in range(matrix.shape[1]):
-                for entry in range(layout[factor, FIRST], layout[factor, LAST]):
-                    row[scopes[entry, 0]] = max(matrix[scopes[entry, 0], index], 0)
-                for label in range(classes):
-                    row[target] = label
-                    scores[label, index] += look_up(factors, factor, row)
-            continue
+    scores, layout = np.zeros((classes, matrix.shape[1])), factors.layout
+    # The dense factors come first.
+    dense = count if len(layout) == count else int((layout[:count, FALLBACK] < 0).sum())
+    _add_dense(layout[:dense], factors.scopes, factors.logs, matrix, np.empty(_BLOCK, np.uint32), scores)
+    for factor in range(dense, count):
+        _add_sparse(factors, factor, matrix, target, np.empty(len(matrix), np.int64), scores)
+    return scores
+
+
+@filling_kernel
+def _add_dense(
+    layout: np.ndarray,
+    scopes: np.ndarray,
+    logs: np.ndarray,
+    matrix: np.ndarray,
+    cells: np.ndarray,
+    scores: np.ndarray,
+) -> None:
+    """The target is the first variable of each factor."""
+    for factor in range(len(layout)):
         for begin in range(0, matrix.shape[1], _BLOCK):
             length = min(_BLOCK, matrix.shape[1] - begin)
             for index in range(length):
                 cells[index] = 0
-            for entry in range(layout[factor, FIRST], layout[factor, LAST] - 1):
+            for entry in range(layout[factor, FIRST] + 1, layout[factor, LAST]):
                 codes, stride = matrix[scopes[entry, 0], begin:], np.uint32(scopes[entry, 1])
                 for index in range(length):
                     cells[index] += np.uint32(max(codes[index], 0)) * stride
-            for label in range(layout[factor, FIRST_CLASS], classes):
-                values, own = logs[layout[factor, OFFSET] + label :], scores[label, begin:]
+            for label in range(layout[factor, FIRST_CLASS], len(scores)):
+                values = logs[layout[factor, OFFSET] + label * scopes[layout[factor, FIRST], 1] :]
+                own = scores[label, begin:]
                 for index in range(length):
                     own[index] += values[cells[index]]
-    return scores
+
+
+@filling_kernel
+def _add_sparse(
+    factors: Factors, factor: int, matrix: np.ndarray, target: int, row: np.ndarray, scores: np.ndarray
+) -> None:
+    layout, scopes = factors.layout, factors.scopes
+    for index in range(matrix.shape[1]):
+        for entry in range(layout[factor, FIRST], layout[factor, LAST]):
+            row[scopes[entry, 0]] = max(matrix[scopes[entry, 0], index], 0)
+        for label in range(len(scores)):
+            row[target] = label
+            scores[label, index] += look_up(factors, factor, row)

@@ -18,7 +18,8 @@ def parents_of(arcs: Iterable[Arc], variables: int) -> Parents:
     for parent, child in arcs:
         found[child].add(parent)
     parents = tuple(tuple(sorted(own)) for own in found)
-    topological_order(parents)
+    if any(parents):
+        topological_order(parents)
     return parents
 
 

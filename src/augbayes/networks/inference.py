@@ -84,8 +84,7 @@ class Inference:
 
     def _log_evidence(self, rows: np.ndarray) -> np.ndarray:
         scores = np.empty((len(rows), self._classes))
-        codes = np.ascontiguousarray(rows, dtype=np.int16)
-        if sum_out(self._families, np.array(self._network.sizes), self._order, self._target, codes, scores):
+        if sum_out(self._families, np.array(self._network.sizes), self._order, self._target, rows, scores):
             notify(
                 "Some rows miss too many linked values to sum out exactly "
                 f"(over {limits.EXACT_SUM_CELLS:,} cells), so their probabilities are estimated from "

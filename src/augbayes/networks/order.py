@@ -18,7 +18,7 @@ from augbayes.counts.store import Counts, Scope
 from augbayes.networks.annealing import anneal
 from augbayes.networks.climbing import TOLERANCE, banned_arcs, climb
 from augbayes.networks.graph import Parents, arcs_of, parents_of, topological_order
-from augbayes.networks.scores.nodes import neighbour_scores, node_scores
+from augbayes.networks.scores.nodes import Neighbours, node_scores
 from augbayes.networks.search import Search
 
 _ROUNDS = 24
@@ -37,6 +37,7 @@ class _ParentSets:
     ) -> None:
         self._counts, self._search, self._child = counts, search, child
         self._required, self._banned = required, banned
+        self._neighbours = Neighbours(counts, len(banned), search.score)
         self._steps: dict[Scope, tuple[list[int], int | None]] = {}
         self.scores: dict[Scope, float] = {}
         # Those that beat each known set with one parent fewer. No order would choose any other.
@@ -46,7 +47,7 @@ class _ParentSets:
         """The additions that improve a set, best first, and the deletion that improves it most."""
         if parents in self._steps:
             return self._steps[parents]
-        scores = neighbour_scores(self._counts, self._child, parents, len(self._banned), self._search.score)
+        scores = self._neighbours.scores(self._child, parents)
         self._counts.forget()
         better = np.flatnonzero((scores > scores[self._child] + TOLERANCE) & ~self._banned)
         ranked = better[np.argsort(-scores[better], kind="stable")].tolist()

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from augbayes.base.jit import inlined, kernel
+from augbayes.base.jit import filling_kernel, inlined
 
 _BLOCK = 512
 # Log scores this close differ only by the order in which they were summed.
@@ -54,10 +54,15 @@ def exp_of_gap(gap: float) -> float:
     return series * scale if gap > -708.0 else 0.0
 
 
-@kernel
 def normalise(scores: np.ndarray, prior: np.ndarray, probabilities: np.ndarray) -> None:
     """Fill probabilities[row, class]; `scores` is used up. A row impossible in every class gets the prior."""
-    best, total = np.empty(_BLOCK), np.empty(_BLOCK)
+    _normalise(scores, prior, np.empty(_BLOCK), np.empty(_BLOCK), probabilities)
+
+
+@filling_kernel
+def _normalise(
+    scores: np.ndarray, prior: np.ndarray, best: np.ndarray, total: np.ndarray, probabilities: np.ndarray
+) -> None:
     for begin in range(0, scores.shape[1], _BLOCK):
         length = min(_BLOCK, scores.shape[1] - begin)
         for row in range(length):

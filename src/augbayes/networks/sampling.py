@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from augbayes.base.jit import kernel
+from augbayes.base.jit import filling_kernel
 from augbayes.networks.graph import topological_order
 from augbayes.networks.network import CodedNetwork
 from augbayes.tables.sample import Sample, code_type
@@ -23,7 +23,7 @@ def sample_network(network: CodedNetwork, rows: int, random: np.random.Generator
     return Sample(tuple(codes), network.sizes)
 
 
-@kernel
+@filling_kernel
 def _draw(
     codes: np.ndarray,
     variable: int,

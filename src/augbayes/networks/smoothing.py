@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import inf
 from numbers import Real
+from typing import Any
 
 import numpy as np
 
 from augbayes.base.errors import AugbayesError, check_choice
+from augbayes.base.jit import filling_kernel
 from augbayes.counts.store import Counts, Scope
 from augbayes.networks.network import CPT, AnyCPT, SparseCPT, rows_at
 
@@ -16,7 +18,6 @@ Family = tuple[int, Scope]
 METHODS = ("alpha", "bdeu", "none", "hierarchical", "m-estimate")
 # The strengths that a table chooses among.
 _STRENGTHS = 2.0 ** np.arange(21)
-_SMALL_CELLS = 1024
 
 
 @dataclass(frozen=True)
@@ -79,8 +80,7 @@ def estimate_tables(counts: Counts, families: Sequence[Family], smoothing: Smoot
     cells = dict(zip(dense, counts.tables(dense), strict=True))
     sparse = [scope for scope in scopes if scope not in cells]
     occurring = dict(zip(sparse, counts.observed(sparse), strict=True)) if sparse else {}
-    small = {scope: table for scope, table in cells.items() if table.size <= _SMALL_CELLS}
-    ready = _smoothed_together(small, smoothing) if len(small) > 2 and not smoothing.backs_off else {}
+    ready = _smoothed_together(cells, smoothing) if cells and not smoothing.backs_off else {}
 
     def estimate(scope: Scope, coarser: AnyCPT | None) -> AnyCPT:
         parents, child, levels = scope[:-1], scope[-1], counts.sizes[scope[-1]]
@@ -112,18 +112,31 @@ def estimate_tables(counts: Counts, families: Sequence[Family], smoothing: Smoot
 
 
 def _smoothed_together(tables: dict[Scope, np.ndarray], smoothing: Smoothing) -> dict[Scope, CPT]:
-    """Small tables laid end to end, since a call to numpy takes longer than the arithmetic of one."""
-    levels, sizes = np.array([(table.shape[-1], table.size) for table in tables.values()]).T
-    configurations = sizes // levels
-    cells, lengths = np.concatenate(list(tables.values()), axis=None), levels.repeat(configurations)
-    totals = np.add.reduceat(cells, lengths.cumsum() - lengths).repeat(lengths)
-    mass = smoothing.mass(configurations, levels)
-    mass = mass if isinstance(mass, float) else mass.repeat(sizes)
-    flat = blend(cells, totals, mass, (1 / levels).repeat(sizes))
-    return {
-        scope: CPT(scope[-1], scope[:-1], flat[end - table.size : end].reshape(table.shape))
-        for (scope, table), end in zip(tables.items(), sizes.cumsum().tolist(), strict=True)
-    }
+    """The tables are laid end to end, since a call takes longer than the arithmetic of a small one."""
+    flat = np.concatenate(list(tables.values()), axis=None)
+    runs: list[Any] = []
+    smoothed, end = {}, 0
+    for scope, table in tables.items():
+        start, end, levels = end, end + table.size, table.shape[-1]
+        smoothed[scope] = CPT(scope[-1], scope[:-1], flat[start:end].reshape(table.shape))
+        runs += end, levels, smoothing.mass(table.size // levels, levels)
+    _blend_evenly(flat, np.array(runs, np.float64).reshape(-1, 3))
+    return smoothed
+
+
+@filling_kernel
+def _blend_evenly(cells: np.ndarray, tables: np.ndarray) -> None:
+    """`blend` with a uniform prior, in place. Each row of `tables` has one's end, levels and mass."""
+    start = 0
+    for table in range(len(tables)):
+        while start < tables[table, 0]:
+            own, total = cells[start : start + int(tables[table, 1])], 0.0
+            for cell in own:
+                total += cell
+            mass = tables[table, 2] if total + tables[table, 2] > 0 else 1.0
+            for level in range(len(own)):
+                own[level] = (own[level] + mass * (1 / len(own))) / (total + mass)
+            start += len(own)
 
 
 def _likeliest_mass(table: np.ndarray, totals: np.ndarray, prior: float | np.ndarray) -> float:

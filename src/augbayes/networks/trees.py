@@ -2,13 +2,15 @@
 
 import numpy as np
 
-from augbayes.base.jit import kernel
+from augbayes.base.jit import filling_kernel
 from augbayes.networks.graph import Parents
 
 
 def spanning_tree(weights: np.ndarray, root: int) -> Parents:
     """The heaviest tree, with arcs away from the root. The root never decides which edges are in it."""
-    return rooted(tuple(() if parent < 0 else (parent,) for parent in _prim(weights).tolist()), root)
+    parents = np.full(len(weights), -1)
+    _prim(weights, np.zeros(len(weights), np.bool_), np.empty(len(weights)), parents)
+    return rooted(tuple(() if parent < 0 else (parent,) for parent in parents.tolist()), root)
 
 
 def spanning_forest(weights: np.ndarray, root: int) -> Parents:
@@ -28,22 +30,17 @@ def rooted(tree: Parents, root: int) -> Parents:
     return tuple(parents)
 
 
-@kernel
-def _prim(weights: np.ndarray) -> np.ndarray:
+@filling_kernel
+def _prim(weights: np.ndarray, inside: np.ndarray, link: np.ndarray, parent: np.ndarray) -> None:
     """Each node's parent in the tree grown from node 0. Ties go to the earlier node."""
-    nodes = len(weights)
-    parent = np.full(nodes, -1)
-    link = np.full(nodes, -np.inf)
-    inside = np.zeros(nodes, np.bool_)
     newest = 0
-    for _ in range(nodes - 1):
+    for _ in range(len(weights) - 1):
         inside[newest] = True
         best = -1
-        for node in range(nodes):
+        for node in range(len(weights)):
             if not inside[node]:
                 if parent[node] < 0 or weights[newest, node] > link[node]:
                     parent[node], link[node] = newest, weights[newest, node]
                 if best < 0 or link[node] > link[best]:
                     best = node
         newest = best
-    return parent

@@ -2,7 +2,37 @@
 
 import numpy as np
 
-from augbayes.base.jit import kernel
+from augbayes.base.jit import filling_kernel, inlined, read_only
+from augbayes.base.logarithms import n_log_n_table
+
+_BLOCK = 2048
+# The rows of `mass`, which has a column for each class. The last is what each class adds to a split's cost.
+_WHOLE, _LOWER, _UPPER, _TERM = range(4)
+
+
+def bins_of(values: np.ndarray, cuts: np.ndarray, first: int, missing: int) -> np.ndarray:
+    """Each value's bin, counted from `first`."""
+    bins = np.zeros(len(values), np.int16)
+    # Adding zero takes the sign off a cut of minus zero.
+    _search(cuts + 0.0, read_only(values), first, missing, bins)
+    return bins
+
+
+@filling_kernel
+def _search(cuts: np.ndarray, values: np.ndarray, first: int, missing: int, bins: np.ndarray) -> None:
+    """All rows take each step of a binary search together, which leaves the processor no branch to guess."""
+    for begin in range(0, len(values), _BLOCK):
+        own, low, left = values[begin : begin + _BLOCK], bins[begin:], len(cuts) + 1
+        while left > 1:
+            half = left // 2
+            middles = cuts[half - 1 :]
+            for row in range(len(own)):
+                # All ones if the value is above the cut. A comparison would be compiled to a branch.
+                above = np.float64(middles[np.uint16(low[row])] - own[row]).view(np.int64) >> 63
+                low[row] += half & above
+            left -= half
+        for row in range(len(own)):
+            low[row] = first + low[row] if own[row] == own[row] else missing
 
 
 def quantile_cuts(values: np.ndarray, bins: int, weights: np.ndarray | None = None) -> np.ndarray:
@@ -34,100 +64,124 @@ def _above_rounding(cuts: np.ndarray, values: np.ndarray) -> np.ndarray:
     return np.where((cuts < raised) & (raised < following), raised, cuts)
 
 
+def known_in_order(values: np.ndarray) -> np.ndarray:
+    """The positions of the values that are not missing, from the least value up."""
+    # One NaN would make numpy's sort several times slower.
+    known = np.flatnonzero(~np.isnan(values))
+    return known[np.argsort(values[known])]
+
+
 def mdl_cuts(
-    values: np.ndarray, labels: np.ndarray, n_classes: int, weights: np.ndarray | None = None
+    values: np.ndarray,
+    labels: np.ndarray,
+    n_classes: int,
+    weights: np.ndarray | None = None,
+    order: np.ndarray | None = None,
 ) -> np.ndarray:
-    """Fayyad and Irani (1993): split at the least class entropy while the split pays for its description."""
-    order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
-    ordered = values[order]
-    mass = np.ones(len(order)) if weights is None else weights[order]
-    starts = np.flatnonzero(_mdl_starts(ordered, labels[order].astype(np.intp), mass, n_classes))
-    low, high = ordered[starts - 1], ordered[starts]
+    """Fayyad and Irani (1993): split at the least class entropy while the split pays for its description.
+
+    `order` is `known_in_order(values)`, if that is at hand. Rows of weight zero take no part.
+    """
+    order = known_in_order(values) if order is None else order
+    order = order if weights is None else order[weights.take(order) > 0]
+    ordered, starts = values.take(order), np.zeros(len(order), np.bool_)
+    rows = (
+        labels.take(order).astype(np.uint16),
+        np.ones(len(order)) if weights is None else weights.take(order),
+    )
+    _mark_starts(ordered, *rows, n_log_n_table(), np.empty((4, n_classes)), starts)
+    low, high = ordered[:-1][starts[1:]], ordered[starts]
     with np.errstate(invalid="ignore"):
         middle = low / 2 + high / 2
     largest = np.finfo(np.float64).max
-    return np.clip(np.where(middle < high, middle, low), -largest, largest)
+    return np.where(middle < high, middle, low).clip(-largest, largest)
 
 
-@kernel
-def _x_log_x(x: float) -> float:
+@inlined
+def _x_log_x(x: float, n_log_n: np.ndarray) -> float:
+    whole = np.int64(x)
+    if whole == x and 0 <= whole < len(n_log_n):
+        return n_log_n[np.uint64(whole)]
     return x * np.log2(x) if x > 1e-12 else 0.0
 
 
-@kernel
-def _entropy(mass: np.ndarray) -> tuple[float, int]:
-    """Class entropy in bits, and the number of classes present."""
-    total, terms, present = 0.0, 0.0, 0
-    for share in mass:
-        total += share
-        terms += _x_log_x(share)
-        present += share > 1e-12
-    return (_x_log_x(total) - terms) / total, present
-
-
-@kernel
-def _class_mass(labels: np.ndarray, weights: np.ndarray, start: int, stop: int, n_classes: int) -> np.ndarray:
-    mass = np.zeros(n_classes)
-    for row in range(start, stop):
-        mass[labels[row]] += weights[row]
-    return mass
-
-
-@kernel
-def _best_split(
-    values: np.ndarray, labels: np.ndarray, weights: np.ndarray, start: int, stop: int, whole: np.ndarray
-) -> int:
-    """The first row of the upper part, or -1 if the values are all equal."""
-    total, below = whole.sum(), 0.0
-    lower = np.zeros(len(whole))
-    terms = np.zeros(len(whole))
-    stale = np.ones(len(whole), np.bool_)
-    best, least = -1, np.inf
-    for row in range(start, stop - 1):
-        lower[labels[row]] += weights[row]
-        below += weights[row]
-        stale[labels[row]] = True
-        if values[row] == values[row + 1]:
-            continue
-        cost = _x_log_x(below) + _x_log_x(total - below)
-        for label in range(len(whole)):
-            if stale[label]:
-                terms[label] = _x_log_x(lower[label]) + _x_log_x(whole[label] - lower[label])
-                stale[label] = False
-            cost -= terms[label]
-        if cost < least - 1e-12 * total:
-            best, least = row + 1, cost
-    return best
-
-
-@kernel
-def _mdl_starts(values: np.ndarray, labels: np.ndarray, weights: np.ndarray, n_classes: int) -> np.ndarray:
-    starts = np.zeros(len(values), np.bool_)
+@filling_kernel
+def _mark_starts(
+    values: np.ndarray,
+    labels: np.ndarray,
+    weights: np.ndarray,
+    n_log_n: np.ndarray,
+    mass: np.ndarray,
+    starts: np.ndarray,
+) -> None:
+    """Mark the first row of each bin but the lowest. The rows are in order of value."""
     start = 0
     while start < len(values):
         stop = start + 1
         while stop < len(values) and not starts[stop]:
             stop += 1
-        whole = _class_mass(labels, weights, start, stop, n_classes)
-        split = _best_split(values, labels, weights, start, stop, whole)
-        if split >= 0 and _pays(whole, _class_mass(labels, weights, start, split, n_classes)):
-            starts[split] = True
+        own = labels[start:stop], weights[start:stop]
+        total = _add_up(own[0], own[1], stop - start, mass[_WHOLE])
+        split = _best_split(values[start:stop], own[0], own[1], total, n_log_n, mass)
+        _add_up(own[0], own[1], split, mass[_LOWER])
+        if split and _pays(total, n_log_n, mass):
+            starts[start + split] = True
         else:
             start = stop
-    return starts
 
 
-@kernel
-def _pays(whole: np.ndarray, lower: np.ndarray) -> bool:
-    total, below = whole.sum(), lower.sum()
-    entropy, k = _entropy(whole)
-    entropy_low, k_low = _entropy(lower)
-    entropy_high, k_high = _entropy(whole - lower)
-    gain = total * entropy - below * entropy_low - (total - below) * entropy_high
-    labellings = np.log2(3.0**k - 2) if k < 40 else k * np.log2(3.0)
-    cost = (
-        np.log2(max(total - 1, 1.0))
-        + labellings
-        - (k * entropy - k_low * entropy_low - k_high * entropy_high)
-    )
-    return k > 1 and gain > cost
+@inlined
+def _add_up(labels: np.ndarray, weights: np.ndarray, rows: int, by_class: np.ndarray) -> float:
+    for label in range(len(by_class)):
+        by_class[label] = 0.0
+    total = 0.0
+    for row in range(rows):
+        by_class[labels[row]] += weights[row]
+        total += weights[row]
+    return total
+
+
+@inlined
+def _best_split(
+    values: np.ndarray,
+    labels: np.ndarray,
+    weights: np.ndarray,
+    total: float,
+    n_log_n: np.ndarray,
+    mass: np.ndarray,
+) -> int:
+    """The number of rows in the lower part, or 0 if the values are all equal."""
+    whole, lower, term = mass[_WHOLE], mass[_LOWER], mass[_TERM]
+    for label in range(len(whole)):
+        lower[label], term[label] = 0.0, _x_log_x(whole[label], n_log_n)
+    best, least, below = 0, np.inf, 0.0
+    for row in range(len(values) - 1):
+        label = labels[row]
+        lower[label] = own = lower[label] + weights[row]
+        term[label] = _x_log_x(own, n_log_n) + _x_log_x(whole[label] - own, n_log_n)
+        below += weights[row]
+        if values[row] == values[row + 1]:
+            continue
+        cost = _x_log_x(below, n_log_n) + _x_log_x(total - below, n_log_n)
+        for each in term:
+            cost -= each
+        if cost < least - 1e-12 * total:
+            best, least = row + 1, cost
+    return best
+
+
+@inlined
+def _pays(total: float, n_log_n: np.ndarray, mass: np.ndarray) -> bool:
+    """Whether the bits that the split saves on the classes exceed those that describe it."""
+    for label in range(mass.shape[1]):
+        mass[_UPPER, label] = mass[_WHOLE, label] - mass[_LOWER, label]
+    surplus, classes = -np.log2(total - 1) if total > 2 else 0.0, 0
+    for part in range(_UPPER, -1, -1):
+        rows, terms, classes = 0.0, 0.0, 0
+        for share in mass[part]:
+            rows, terms, classes = rows + share, terms + _x_log_x(share, n_log_n), classes + (share > 1e-12)
+        # A part's entropy counts once for each of its rows, and once for each of its classes.
+        bits = (rows + classes) * (_x_log_x(rows, n_log_n) - terms) / rows
+        surplus += bits if part == _WHOLE else -bits
+    labellings = np.log2(3.0 ** float(classes) - 2) if classes < 40 else classes * np.log2(3.0)
+    return classes > 1 and surplus > labellings

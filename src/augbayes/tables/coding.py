@@ -1,6 +1,6 @@
 """From typed columns to codes: bins for numbers, and a level for missing where asked."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -10,7 +10,7 @@ import pandas as pd
 
 from augbayes.base import limits
 from augbayes.base.errors import AugbayesError, check_choice, check_integer, listed, notify
-from augbayes.tables.binning import mdl_cuts, quantile_cuts
+from augbayes.tables.binning import bins_of, mdl_cuts, quantile_cuts
 from augbayes.tables.columns import Column, Features, read_features
 from augbayes.tables.rows import Rows
 from augbayes.tables.sample import MISSING, Sample, code_type, with_missing_as
@@ -75,8 +75,7 @@ class Coding:
         cuts = self.cuts[index]
         codes = values
         if cuts is not None:
-            codes = np.searchsorted(cuts, values).astype(code_type(len(cuts) + 1))
-            codes[np.isnan(values)] = MISSING
+            codes = bins_of(values, cuts, 0, MISSING).astype(code_type(len(cuts) + 1), copy=False)
         return with_missing_as(codes, self._known(index)) if self.missing_level[index] else codes
 
 
@@ -92,16 +91,19 @@ def _bin_labels(cuts: np.ndarray) -> list[str]:
     return [f"({low}, {high}]" for low, high in pairwise(["-inf", *edges, "inf"])]
 
 
-def learn_cuts(rows: Rows, binning: Binning) -> tuple[np.ndarray | None, ...]:
-    """The cuts of each numeric column, and None for each nominal one."""
+def learn_cuts(
+    rows: Rows, binning: Binning, orders: Mapping[int, np.ndarray] | None = None
+) -> tuple[np.ndarray | None, ...]:
+    """The cuts of each numeric column, and None for each nominal one. `orders` are its `known_in_order`."""
 
-    def cuts(values: np.ndarray) -> np.ndarray:
+    def cuts(index: int) -> np.ndarray:
+        values = rows.features.values[index]
         if binning.method == "quantile":
             return quantile_cuts(values, binning.bins, rows.weights)
-        return mdl_cuts(values, rows.labels, len(rows.classes), rows.weights)
+        return mdl_cuts(values, rows.labels, len(rows.classes), rows.weights, (orders or {}).get(index))
 
-    pairs = zip(rows.features.columns, rows.features.values, strict=True)
-    return tuple(cuts(values) if column.levels is None else None for column, values in pairs)
+    columns = rows.features.columns
+    return tuple(cuts(index) if column.levels is None else None for index, column in enumerate(columns))
 
 
 def coded_rows(rows: Rows, coding: Coding) -> Sample:

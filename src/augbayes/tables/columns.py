@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
+from operator import itemgetter, methodcaller
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -73,7 +74,9 @@ class Features:
         return len(self.values[0])
 
     def take(self, index: np.ndarray | slice) -> "Features":
-        return Features(self.columns, tuple(values[index] for values in self.values))
+        # numpy's `take` is twice as quick as indexing.
+        pick = itemgetter(index) if isinstance(index, slice) else methodcaller("take", index)
+        return Features(self.columns, tuple(map(pick, self.values)))
 
 
 def blank_row(columns: Sequence[Column]) -> Features:

@@ -22,7 +22,7 @@ class Rows:
     def __len__(self) -> int:
         return len(self.labels)
 
-    def take(self, index: np.ndarray) -> "Rows":
+    def take(self, index: np.ndarray | slice) -> "Rows":
         weights = None if self.weights is None else self.weights[index]
         return Rows(self.features.take(index), self.labels[index], self.classes, weights)
 

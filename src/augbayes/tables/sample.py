@@ -48,6 +48,12 @@ class Sample:
         weights = None if self.weights is None else self.weights[index]
         return Sample(tuple(column[index] for column in self.columns), self.sizes, weights)
 
+    def of(self, variables: Sequence[int]) -> "Sample":
+        """Those variables, in that order."""
+        return Sample(
+            tuple(self.columns[v] for v in variables), tuple(self.sizes[v] for v in variables), self.weights
+        )
+
     def missing_as_level(self) -> "Sample":
         if all(self.complete):
             return self

@@ -77,7 +77,7 @@ def tally(
     counts: np.ndarray,
 ) -> None:
     """Add training rows, in which nothing is unknown, to the last step of each chain."""
-    flat, classes = counts.reshape(-1), counts.shape[1]
+    flat, classes = counts.ravel(), counts.shape[1]
     entries = np.empty(len(labels), uint32)
     for end in ends:
         child, start = child_bins[layout[end, CHILD]], uint32(layout[end, START] * classes)
@@ -103,7 +103,7 @@ def _add(flat: np.ndarray, target: int, source: int, length: int) -> None:
 @kernel
 def marginalise(layout: np.ndarray, counts: np.ndarray) -> None:
     """Fill in the earlier steps of each chain, and each step's totals."""
-    flat, classes = counts.reshape(-1), counts.shape[1]
+    flat, classes = counts.ravel(), counts.shape[1]
     for step in range(len(layout) - 1, -1, -1):
         start, width = layout[step, START] * classes, layout[step, CONTEXTS] * classes
         for child in range(layout[step, SIZE]):
@@ -213,7 +213,7 @@ def step_gaps(
 def weigh_steps(layout: np.ndarray, logs: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """For each cell, the weighted sum of its chain's steps so far: all that a prediction looks up."""
     classes, scores = logs.shape[1], np.zeros(logs.shape, float32)
-    log, summed = logs.reshape(-1), scores.reshape(-1)
+    log, summed = logs.ravel(), scores.ravel()
     for step in range(len(layout)):
         start, width, weight = layout[step, START] * classes, layout[step, CONTEXTS] * classes, weights[step]
         if layout[step, PARENT] < 0:

@@ -10,7 +10,7 @@ from itertools import combinations
 
 import numpy as np
 
-from augbayes.base.jit import kernel
+from augbayes.base.jit import filling_kernel
 from augbayes.models.auto.cases import Cases, Draw
 from augbayes.models.auto.recipe import Recipe
 from augbayes.models.auto.weights import Precisions, fit_weights, gaps_to, strongest_rivals
@@ -87,7 +87,7 @@ def log_factors(values: np.ndarray, means: np.ndarray, roots: np.ndarray) -> np.
     return (np.float32(-0.5) * logs).transpose(1, 2, 0)
 
 
-@kernel
+@filling_kernel
 def _residuals(
     values: np.ndarray,
     absent: np.ndarray,

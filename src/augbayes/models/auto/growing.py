@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy import float32, int64, uint32, uintp
 
-from augbayes.base.jit import inlined, kernel
+from augbayes.base.jit import filling_kernel, inlined
 from augbayes.models.auto.tree_steps import (
     CENTRES,
     COLUMNS,
@@ -34,7 +34,7 @@ _FAR = 2**30
 _GAIN, _SLOPE, _COLUMN, _CENTRE = range(4)
 
 
-@kernel
+@filling_kernel
 def grow(
     bins: np.ndarray,
     starts: np.ndarray,

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from augbayes.base.jit import kernel
+from augbayes.base.jit import filling_kernel, kernel
 from augbayes.models.auto.cases import Cases
+from augbayes.tables.binning import bins_of
 from augbayes.tables.columns import Features
 
 _FINE_CELLS = 512
@@ -33,8 +34,8 @@ class Quantiser:
             if level_cells is not None:
                 cells[column] = level_cells[values]
             elif cuts is not None:
-                cells[column] = np.searchsorted(cuts, values) + 1
-                cells[column, np.isnan(values)] = len(cuts) + 2 if self.had_missing[column] else 0
+                missing = len(cuts) + 2 if self.had_missing[column] else 0
+                cells[column] = bins_of(values, cuts, 1, missing)
         return cells
 
 
@@ -88,7 +89,7 @@ class CellLayout:
         return bins
 
 
-@kernel
+@filling_kernel
 def _number_bins(
     offsets: np.ndarray,
     positions: np.ndarray,

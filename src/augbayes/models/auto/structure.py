@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from augbayes.base.jit import kernel
+from augbayes.base.jit import filling_kernel
 from augbayes.models.auto.cases import Draw
 from augbayes.models.auto.quantiser import CellLayout, recode
 
@@ -98,7 +98,7 @@ def _dependence(codes: np.ndarray, sizes: np.ndarray, draw: Draw) -> np.ndarray:
     return (pairs - singles - singles[:, None] + _bits(np.bincount(draw.labels, shares)).sum()).clip(0)
 
 
-@kernel
+@filling_kernel
 def _take_parents(
     linked: np.ndarray,
     earliness: np.ndarray,

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy import float32, uint32, uintp
 
-from augbayes.base.jit import inlined, kernel, summing_kernel
+from augbayes.base.jit import filling_kernel, inlined, kernel, summing_kernel
 
 SLOTS = 4
 FIRST, LOW, HIGH, COLUMNS, SLOPES, CENTRES, WIDTH = 0, 1, 2, 3, 3 + SLOTS, 3 + 2 * SLOTS, 3 + 3 * SLOTS
@@ -31,7 +31,7 @@ def child_of(nodes: np.ndarray, node: Any, bins: np.ndarray, row: Any) -> Any:
     return uint32(nodes[node, FIRST] + inside) if known >= 0 else node
 
 
-@kernel
+@filling_kernel
 def go_down(nodes: np.ndarray, bins: np.ndarray, steps: int, at: np.ndarray) -> None:
     """Move at[row] down a tree. Rows advance together, which keeps the processor from guessing branches."""
     for _ in range(steps):
@@ -39,7 +39,7 @@ def go_down(nodes: np.ndarray, bins: np.ndarray, steps: int, at: np.ndarray) -> 
             at[row] = child_of(nodes, at[row], bins, row)
 
 
-@kernel
+@filling_kernel
 def add_leaves(values: np.ndarray, at: np.ndarray, scores: np.ndarray) -> None:
     for row in range(len(at)):
         for label in range(values.shape[1]):

@@ -16,7 +16,7 @@ from augbayes.models.learner import Learner
 from augbayes.models.learners.hill_climbed import Criterion
 from augbayes.networks.branching import best_branching
 from augbayes.networks.graph import Parents
-from augbayes.networks.scores.nodes import neighbour_scores
+from augbayes.networks.scores.nodes import Neighbours
 from augbayes.networks.scores.registry import Score
 
 
@@ -30,10 +30,10 @@ def choose(counts: Counts, names: Sequence[str], settings: ExtendedSettings, eng
     note_native_structure(engine, "ETAN")
     complete, target = counts.missing_as_level(), len(names) - 1
     check_cells((counts.sizes[-1] + 1) * (2 * target) ** 2, "The tables of all pairs of features")
-    score = Score(settings.criterion, settings.iss)
+    neighbours = Neighbours(complete, target, Score(settings.criterion, settings.iss))
     # [child, parent], with no feature as a parent on the diagonal. Rounding makes equal scores tie.
     without, under = (
-        np.array([neighbour_scores(complete, child, own, target, score) for child in range(target)]).round(7)
+        np.array([neighbours.scores(child, own) for child in range(target)]).round(7)
         for own in ((), (target,))
     )
     best = np.maximum(without, under)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from augbayes.base.jit import kernel
+from augbayes.base.jit import filling_kernel
 from augbayes.counts.store import pair_queries
 from augbayes.models.augmented import CountSettings, binning_of
 from augbayes.models.forms import posterior_vote
@@ -96,7 +96,7 @@ class HiddenParents:
         return None
 
 
-@kernel
+@filling_kernel
 def _multiply(factor: np.ndarray, product: np.ndarray, logs: np.ndarray) -> None:
     """Logs are slow, so a product moves into `logs` only when it nears the smallest float."""
     small = 0

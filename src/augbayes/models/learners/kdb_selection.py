@@ -84,7 +84,7 @@ def leave_one_out(
     observed = dict(zip(scopes, counts.observed(scopes), strict=True))
 
     def row_counts(scope: Scope) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        keys = configuration_keys(rows.matrix, np.array(counts.sizes), np.array(scope[:-1]), 0, rows.rows)
+        keys = configuration_keys(rows.matrix, counts.size_array, scope[:-1])
         cells, totals = _at_keys(observed[scope], keys, counts.sizes[scope[-2]])
         return np.maximum(cells - own, 0.0), np.maximum(totals - own, 0.0), keys[:, None] >= 0
 

@@ -102,7 +102,7 @@ class Wrapper:
             # Naive Bayes is known already, and a row without a context reads it.
             parents, contexts, coarser = (), np.full(sample.rows, -1), self._naive
         else:
-            contexts = configuration_keys(sample.matrix, sizes, np.array(parents, np.int64), 0, sample.rows)
+            contexts = configuration_keys(sample.matrix, sizes, parents)
         if coarser is None:
             needed = len(parents) > 1 and (backs_off or contexts.min() < 0)
             coarser = (

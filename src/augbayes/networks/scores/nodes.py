@@ -7,15 +7,13 @@ from numbers import Real
 import numpy as np
 
 from augbayes.base.errors import AugbayesError
-from augbayes.base.jit import inlined, kernel
+from augbayes.base.jit import filling_kernel, inlined, kernel
+from augbayes.base.logarithms import n_log_n_table
 from augbayes.counts.store import DENSE_CELLS, Counts, Query, Scope
 from augbayes.networks.scores.registry import Score
 from augbayes.networks.scores.scorer import DirichletScorer, FamilyScorer, TableScorer
 
 Families = Sequence[tuple[int, Scope]]
-
-# Of small whole counts. A large count times a difference of logarithms would lose digits.
-_LOGS = np.log(np.arange(4096).clip(1))
 
 
 def node_scores(counts: Counts, families: Families, score: Score, nodes: int | None = None) -> np.ndarray:
@@ -37,23 +35,36 @@ def node_scores(counts: Counts, families: Families, score: Score, nodes: int | N
     return np.array(scores)
 
 
-def neighbour_scores(counts: Counts, child: int, parents: Scope, nodes: int, score: Score) -> np.ndarray:
-    """The child's term with each node added to its parents or, if it is one, removed. The data are complete.
+class Neighbours:
+    """Scores the families next to a given one, among the first `nodes` variables of complete data."""
 
-    The child's own entry is its term as things stand.
-    """
-    query, scorer = Query((child, *parents), 0, nodes), score.scorer
-    if isinstance(scorer, DirichletScorer) and math.prod(counts.shape(query)) <= DENSE_CELLS:
-        crossed, terms = np.ascontiguousarray(counts.cross(query)), _terms(counts, scorer, score.iss, nodes)
-        return _neighbours(crossed, np.array(query.given), counts.size_array, nodes, terms)
-    toggled = {node: (child, tuple(sorted(set(parents) ^ {node} - {child}))) for node in range(nodes)}
-    if isinstance(scorer, TableScorer):
-        # The function gets whole tables, so a parent that would make one huge is ruled out.
-        kept = [node for node in toggled if node in query.given or counts.is_dense((*query.given, node))]
-        toggled = {node: toggled[node] for node in kept}
-    scores = np.full(nodes, -np.inf)
-    scores[list(toggled)] = node_scores(counts, list(toggled.values()), score, nodes)
-    return scores
+    def __init__(self, counts: Counts, nodes: int, score: Score) -> None:
+        self._counts, self._nodes, self._score, scorer = counts, nodes, score, score.scorer
+        self._terms = (
+            _terms(counts, scorer, score.iss, nodes) if isinstance(scorer, DirichletScorer) else None
+        )
+        # With more rows than this holds, a difference of such large terms would lose digits.
+        self._n_log_n = table if counts.total < len(table := n_log_n_table()) else table[:0]
+
+    def scores(self, child: int, parents: Scope) -> np.ndarray:
+        """The child's term with each node added to its parents or, if it is one, removed.
+
+        The child's own entry is its term as things stand.
+        """
+        counts, nodes, family = self._counts, self._nodes, (child, *parents)
+        if self._terms and counts.configurations(family) * counts.offsets[nodes] <= DENSE_CELLS:
+            crossed = np.ascontiguousarray(counts.cross(Query(family, 0, nodes)))
+            return _neighbours(
+                crossed, np.array(family), counts.size_array, nodes, self._terms, self._n_log_n
+            )
+        toggled = {node: (child, tuple(sorted(set(parents) ^ {node} - {child}))) for node in range(nodes)}
+        if isinstance(self._score.scorer, TableScorer):
+            # The function gets whole tables, so a parent that would make one huge is ruled out.
+            kept = [node for node in toggled if node in family or counts.is_dense((*family, node))]
+            toggled = {node: toggled[node] for node in kept}
+        scores = np.full(nodes, -np.inf)
+        scores[list(toggled)] = node_scores(counts, list(toggled.values()), self._score, nodes)
+        return scores
 
 
 def _users_term(scorer: TableScorer, table: np.ndarray) -> float:
@@ -136,7 +147,7 @@ def _next_configuration(keys: np.ndarray, cells: np.ndarray, levels: int, start:
     return stop, total
 
 
-@kernel
+@filling_kernel
 def _family_score(
     keys: np.ndarray,
     cells: np.ndarray,
@@ -168,29 +179,48 @@ def _family_score(
 
 
 @inlined
+def _are_whole(crossed: np.ndarray) -> bool:
+    whole = True
+    for row in range(len(crossed)):
+        for column in range(crossed.shape[1]):
+            whole &= crossed[row, column] == np.floor(crossed[row, column])
+    return whole
+
+
+@inlined
 def _add_likelihoods(
-    crossed: np.ndarray, config: int, levels: int, totals: np.ndarray, likelihoods: np.ndarray
+    crossed: np.ndarray, config: int, levels: int, n_log_n: np.ndarray, totals: np.ndarray, bits: np.ndarray
 ) -> None:
-    """For each column, the log-likelihood of the child's counts in one configuration of its parents."""
+    """For each column, the log-likelihood of the child's counts in one configuration of its parents.
+
+    `n_log_n` is empty unless it holds every count.
+    """
+    configurations = len(crossed) // levels
     for column in range(len(totals)):
         totals[column] = 0.0
     for level in range(levels):
-        cells = crossed[level * (len(crossed) // levels) + config]
+        cells = crossed[level * configurations + config]
         for column in range(len(totals)):
             totals[column] += cells[column]
     for level in range(levels):
-        cells = crossed[level * (len(crossed) // levels) + config]
-        for column in range(len(totals)):
-            cell, total = cells[column], totals[column]
-            if total < len(_LOGS) and int(cell) == cell and int(total) == total:
-                likelihoods[column] += cell * (_LOGS[np.uint64(int(cell))] - _LOGS[np.uint64(int(total))])
-            elif cell > 0:
-                likelihoods[column] += cell * math.log(cell / total)
+        cells = crossed[level * configurations + config]
+        for column in range(len(totals) if len(n_log_n) else 0):
+            bits[column] += n_log_n[np.uint32(cells[column])]
+        for column in range(0 if len(n_log_n) else len(totals)):
+            if cells[column] > 0:
+                bits[column] += cells[column] * math.log2(cells[column] / totals[column])
+    for column in range(len(totals) if len(n_log_n) else 0):
+        bits[column] -= n_log_n[np.uint32(totals[column])]
 
 
 @kernel
 def _neighbours(
-    crossed: np.ndarray, family: np.ndarray, sizes: np.ndarray, nodes: int, terms: tuple[float, ...]
+    crossed: np.ndarray,
+    family: np.ndarray,
+    sizes: np.ndarray,
+    nodes: int,
+    terms: tuple[float, ...],
+    n_log_n: np.ndarray,
 ) -> np.ndarray:
     """`crossed` is the family, child first, against every level of the nodes. A parent may lie past them."""
     levels = sizes[family[0]]
@@ -201,9 +231,10 @@ def _neighbours(
         parents += sizes[parent] > 1
     # A penalised likelihood is a sum over the columns of `crossed`, whose long rows are quick to go through.
     by_columns = not (terms[0] or terms[1] or terms[2] or terms[4] or terms[5])
-    likelihoods, totals = np.zeros(crossed.shape[1]), np.empty(crossed.shape[1])
+    bits, totals = np.zeros(crossed.shape[1]), np.empty(crossed.shape[1])
+    n_log_n = n_log_n[: len(n_log_n) if by_columns and _are_whole(crossed) else 0]
     for config in range(configurations if by_columns else 0):
-        _add_likelihoods(crossed, config, levels, totals, likelihoods)
+        _add_likelihoods(crossed, config, levels, n_log_n, totals, bits)
     for node, size in enumerate(sizes[:nodes]):
         # A node that is a parent already is summed out: `stride` is its step among the configurations.
         stride, is_parent = 1, False
@@ -229,6 +260,6 @@ def _neighbours(
         varying = parents + (size > 1) * (int(is_added) - int(is_parent))
         scores[node] = _family_score(whole, room[:filled], levels, float(height), varying, terms)
         for column in range(left, left if filled else left + size):
-            scores[node] += likelihoods[column]
+            scores[node] += bits[column] * math.log(2)
         left += size
     return scores

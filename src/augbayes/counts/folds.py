@@ -1,0 +1,88 @@
+"""The training counts of folds in memory: those of all the rows, less those of each fold's test rows."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from math import prod
+
+import numpy as np
+
+from augbayes.counts.rows import RowCounts, Runs
+from augbayes.counts.store import Counts, Query, Scope, SparseCounts
+from augbayes.tables.sample import Sample
+
+# The most cells that are counted ahead for other folds: in one query, and in all.
+_QUERY_CELLS, _ALL_CELLS = 1 << 17, 1 << 22
+
+
+class Folds:
+    """Fold k tests rows edges[k] to edges[k + 1] of `tested`. The rows have no weights.
+
+    `whole` holds all the rows, unless those are just the tested ones. What one fold asks is counted for all,
+    where that takes little room, since the others will mostly ask the same.
+    """
+
+    def __init__(self, tested: Sample, edges: np.ndarray, whole: Sample | None, jobs: int | None) -> None:
+        self.edges, self.tested = edges, RowCounts(tested, jobs)
+        self.whole = self.tested if whole is None else RowCounts(whole, jobs)
+        self._each = Runs(self.tested, edges, jobs)
+        self._room = _ALL_CELLS
+        # [fold, configuration, level]
+        self.trained: dict[Query, np.ndarray] = {}
+
+    def count_ahead(self, queries: Sequence[Query]) -> None:
+        """Add to `trained` those queries that there is room for."""
+        wanted = []
+        for query in queries:
+            if query not in self.trained and (cells := prod(self._each.shape(query))) <= min(
+                _QUERY_CELLS, self._room
+            ):
+                self._room -= cells
+                wanted.append(query)
+        for query, stacked in zip(wanted, self._each.crosses(wanted), strict=True):
+            by_fold = stacked.reshape(len(self.edges) - 1, -1, stacked.shape[1])
+            if self.whole is self.tested:
+                whole = self.whole.remember(query, by_fold.sum(axis=0))
+            else:
+                whole = self.whole.cross(query)
+            self.trained[query] = whole - by_fold
+
+
+class FoldCounts(Counts):
+    """The counts of one fold's training rows. `rest` gives those rows, if they are needed."""
+
+    def __init__(self, folds: Folds, fold: int, rest: Callable[[], Sample]) -> None:
+        super().__init__(folds.whole.sizes)
+        self._folds, self._fold, self._rest = folds, fold, rest
+
+    @cached_property
+    def total(self) -> float:
+        return self._folds.whole.total - int(np.diff(self._edges)[0])
+
+    @cached_property
+    def sample(self) -> Sample:
+        return self._rest()
+
+    @property
+    def _edges(self) -> np.ndarray:
+        return self._folds.edges[self._fold : self._fold + 2]
+
+    @cached_property
+    def _tested(self) -> Runs:
+        return Runs(self._folds.tested, self._edges)
+
+    def missing_as_level(self) -> Counts:
+        # Which variables gain a level must depend on these rows alone.
+        return self if all(self._folds.whole.sample.complete) else RowCounts(self.sample.missing_as_level())
+
+    def _count(self, queries: Sequence[Query]) -> list[np.ndarray]:
+        folds, trained = self._folds, self._folds.trained
+        if new := [query for query in queries if query not in trained]:
+            folds.count_ahead(new)
+        alone = {}
+        if large := [query for query in new if query not in trained]:
+            differences = map(np.subtract, folds.whole.crosses(large), self._tested.crosses(large))
+            alone = dict(zip(large, differences, strict=True))
+        return [alone[query] if query in alone else trained[query][self._fold] for query in queries]
+
+    def _count_cells(self, scopes: Sequence[Scope]) -> list[SparseCounts]:
+        return RowCounts(self.sample).cells(scopes, sort=True)
