@@ -137,6 +137,33 @@ def test_a_query_refuses_two_levels_of_a_node_however_it_is_spelled():
         network.query("rain", {"wet": 1, "WET": 0})
 
 
+@pytest.mark.filterwarnings("ignore:The format cannot hold")
+@pytest.mark.parametrize("ending", [".bif", ".txt"])
+def test_a_file_whose_names_we_changed_still_fits_its_table(run_cli, tmp_path, ending):
+    X, y = augbayes.load_dataset("car")
+    frame = X.assign(y=y).rename(columns={"buying": "price (k$)", "safety": "safety: [1-3]", "y": "table"})
+    frame.iloc[:, ::-1].to_csv(data := tmp_path / "cars.csv", index=False)
+    network = augbayes.learn_network(frame, "order")
+    network.export(written := tmp_path / f"net{ending}")
+    assert network.shd(augbayes.read_network(written)) == 0
+    assert augbayes.score(written, frame, "bic") == pytest.approx(network.score(frame))
+    learned = tables(run_cli("learn", data, "--start", written, "--truth", written, "--json"))
+    assert learned["run"].shd[0] == 0
+
+
+def test_a_file_s_names_are_not_matched_by_position(tmp_path):
+    frame = pd.DataFrame({"雨": [0, 1] * 10, "湿": [0, 1] * 10, "风": [0, 0, 1, 1] * 5})
+    with pytest.warns(augbayes.AugbayesWarning, match="cannot hold"):
+        augbayes.learn_network(frame).export(written := tmp_path / "net.bif")
+    with pytest.raises(augbayes.AugbayesError, match="Only one network has"):
+        augbayes.learn_network(frame.iloc[:, ::-1]).shd(written)
+
+
+def test_a_number_of_bins_that_has_no_effect_gets_a_notice(run_cli):
+    told = [run_cli("compare", "iris", *more).stderr for more in (["-m", "nb:bins=3"], ["--bins", 3])]
+    assert ["bins has no effect" in text for text in told] == [True, False]
+
+
 def test_models_in_the_place_of_y_are_refused_with_advice():
     with pytest.raises(augbayes.AugbayesError, match=r"models=\["):
         augbayes.compare({"iris": augbayes.load_dataset("iris")}, ["nb"])

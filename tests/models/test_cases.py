@@ -190,7 +190,7 @@ def test_a_tie_goes_to_the_first_class():
         (NaiveBayes(), T, Y[:4], "5 rows and y has 4"),
         (NaiveBayes(), T.assign(c=pd.Timestamp("2020-01-01")), Y, "'c' holds dates"),
         (NaiveBayes(), T.assign(c=date(2020, 1, 1)), Y, "'c' holds dates"),
-        (NaiveBayes(), T, "b", "Give the column itself"),
+        (NaiveBayes(), T, "class", "no column 'class'"),
         (NaiveBayes(prior=np.array([0.5, 0.5])), T, Y, "Choose from 'empirical'"),
         (NaiveBayes(numeric=["a"]), T, Y, "'a' is numeric but holds 'u'"),
         (NaiveBayes(alpha=-1), T, Y, "0 or more"),

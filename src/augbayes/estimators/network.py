@@ -16,7 +16,7 @@ from augbayes.engines.choice import get_engine
 from augbayes.engines.interface import Engine
 from augbayes.models.model import Model
 from augbayes.networks import equivalence
-from augbayes.networks.arcs import GivenArcs, describe, read_arcs
+from augbayes.networks.arcs import Described, GivenArcs, describe, read_arcs
 from augbayes.networks.export import changes_names, pgmpy_network, write_network
 from augbayes.networks.graph import Arc, Parents, arcs_of
 from augbayes.networks.marginals import marginal
@@ -180,9 +180,9 @@ class Network:
         """
         names = self._names
         if isinstance(other, Network):
-            nodes, pairs = other._names, other._named(other._graph)
+            nodes, pairs, _ = Described(other._names, other._named(other._graph)).named_as(names)
         else:
-            nodes, pairs, _ = describe(other, names)  # type: ignore[assignment]
+            nodes, pairs, _ = describe(other, names)
         if nodes and (unshared := set(nodes) ^ set(names)):
             raise AugbayesError(f"Only one network has {listed(sorted(unshared))}. Give both the same nodes.")
         return equivalence.distance(*map(equivalence.cpdag, (self._graph, read_arcs(pairs, names))))
