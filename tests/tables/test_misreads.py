@@ -156,6 +156,18 @@ def test_columns_read_together_give_what_each_gives_alone(written):
         pd.testing.assert_series_equal(together[name], alone[name])
 
 
+def test_stored_levels_and_text_get_the_care_that_a_csv_file_gets(tmp_path):
+    frame = pd.DataFrame(
+        {"x": [f"{row % 12},5" for row in range(24)], "y": ["q", "p", "", "?", " ", " p"] * 4}
+    )
+    frame.astype({"y": "category"}).to_parquet(tmp_path / "t.parquet")
+    with pytest.warns(AugbayesWarning) as notices:
+        read = read_table(tmp_path / "t.parquet")
+    assert read["y"].value_counts().to_dict() == {" p": 4, "p": 4, "q": 4}
+    assert "--numeric reads numbers" in str(notices[0].message) and "look alike" in str(notices[1].message)
+    assert column(tmp_path / "t.parquet", numeric="x")[:2] == [0.5, 1.5]
+
+
 def test_labelled_rows_have_the_decimal_mark_of_their_file(written):
     model = NaiveBayes().fit(pd.DataFrame({"x": list("uuvv")}), pd.Series(list("ppqq"), name="y"))
     result = evaluate(model, written("x;w;y\nu;1,5;p\nv;0,5;p\nv;2;q\n"), "y", sample_weight="w")

@@ -125,6 +125,7 @@ def test_rs_other_types_and_its_own_sets(run_r, tmp_path):
             'd$sex <- structure(c(2, 1, NA), labels = c(m = 1, f = 2), class = "haven_labelled")',
             'write.csv(d[1:2], "d.csv", row.names = FALSE); class(d) <- c("tbl_df", "tbl", "data.frame")',
             'saveRDS(d, "d.rds"); saveRDS(1:3, "vector.rds"); save(mtcars, iris, file = "two.rda")',
+            'saveRDS(setNames(iris[1:3], c("a", "", "")), "nameless.rds")',
             'write.table(mtcars, "cars.txt"); write.table(iris[5], "one.txt")',
             'binned <- data.frame(lapply(iris[1:4], cut, 3), iris[5]); write.table(binned, "iris.txt")',
             'write.table(binned, "unquoted.txt", quote = FALSE)',
@@ -148,5 +149,7 @@ def test_rs_other_types_and_its_own_sets(run_r, tmp_path):
         iris = read_table(tmp_path / name)
         assert iris.shape == (150, 1 if name == "one.txt" else 5)
         assert iris["Species"].value_counts().tolist() == [50, 50, 50]
+    with pytest.raises(AugbayesError, match="column with no name"):
+        read_table(tmp_path / "nameless.rds")
     with pytest.raises(AugbayesError, match="holds no data frame"):
         read_table(tmp_path / "vector.rds")

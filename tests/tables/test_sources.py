@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from augbayes import AugbayesError, NaiveBayes, compare, load_dataset
+from augbayes import AugbayesError, NaiveBayes, compare, evaluate, load_dataset
 from augbayes.base.errors import held_notices
 
 
@@ -21,6 +21,8 @@ def test_the_class_and_weights_may_be_names_of_columns(votes):
     np.testing.assert_array_equal(named.predict_proba(X), given.predict_proba(X))
     with pytest.raises(AugbayesError, match="Did you mean 'party'"):
         NaiveBayes().fit(votes, "parti")
+    with pytest.raises(AugbayesError, match="no column 'party' of true classes"):
+        evaluate(named, X)
 
 
 @pytest.mark.filterwarnings("ignore::augbayes.AugbayesWarning")

@@ -31,7 +31,8 @@ def labelled_rows(X: Any, y: Any, weights: Any, schema: Schema) -> Rows:
 
         X, y, weights = dask.compute(X, y, weights)
     if isinstance(X, pd.DataFrame):
-        y = schema.target if y is None and schema.target in X else y
+        if y is None and (y := schema.target) not in X:
+            raise _no_classes("X", schema)
         y, weights = (
             X[find_column(each, list(map(str, X)))] if isinstance(each, str) else each
             for each in (y, weights)
@@ -82,8 +83,12 @@ def _class_column(data: str, target: str | None, schema: Schema, spare: Sequence
     if schema.target is None and len(spare) == 1:
         notify(f"{data}: took {spare[0]!r} as the class. For another, give --target.")
         return spare[0]
+    raise _no_classes(data, schema)
+
+
+def _no_classes(data: str, schema: Schema) -> AugbayesError:
     named = "" if schema.target is None else f" {schema.target!r}"
-    raise AugbayesError(
+    return AugbayesError(
         f"{data} has no column{named} of true classes. Name it with --target or, to label the rows, "
         "use predict."
     )

@@ -112,6 +112,12 @@ def quantities(
     return Quantities(numbers, joined_notes(*notes), notation)
 
 
+def are_numerals(distinct: Distinct) -> bool:
+    """Whether the texts are mostly numbers, and too many to be a few codes."""
+    numbers = max(np.count_nonzero(~np.isnan(distinct.numbers(mark))) for mark in OTHER_MARK)
+    return bool(numbers > max(FEW_VALUES, _MOSTLY * np.count_nonzero(distinct.present())))
+
+
 def merged_texts(distinct: Distinct, numbers: np.ndarray) -> tuple[str, str] | None:
     """Two texts of the same value. Programs write 1 as 1.0, so those do not count as two."""
     present = numbers == numbers

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import partial
 from operator import add
@@ -117,7 +118,8 @@ def _first_rows(chunks: tuple[Chunk, ...]) -> tuple[Chunk, ...]:
     kept, room = [], head_rows(chunks[0].X.shape[1]) if chunks else 0
     for chunk in chunks:
         if room > 0:
-            kept.append(chunk if len(chunk.y) <= room else chunk.first(room))
+            # A copy lets go of the other rows.
+            kept.append(chunk if len(chunk.y) <= room else deepcopy(chunk.first(room)))
             room -= len(chunk.y)
     return tuple(kept)
 

@@ -3,9 +3,9 @@
 They are looked for in a table's first rows. Nothing is changed, but each finding names a remedy.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -32,7 +32,8 @@ LEAK = "gives the class away"
 _LEAST_SHARE = 0.03
 # Chance must lead us to expect this many differences before their absence means anything.
 _LEAST_EXPECTED = 15
-_FEWEST_GROUPS, _MOST_PAIRS, _MOST_WITNESSES, _LEAK_ROWS = 20, 300, 50, 5_000
+_FEWEST_GROUPS, _MOST_PAIRS, _MOST_WITNESSES = 20, 300, 50
+_LEAK_ROWS, _GLANCE = 5_000, 500
 _DROP = "drop it (--drop)"
 
 
@@ -49,18 +50,14 @@ class Trap:
         return self.kind in (IDENTIFIER, GROUPS)
 
 
-@dataclass(frozen=True, eq=False)
-class _Seen:
-    """Numbers are coded in their order, and a missing value is code 0."""
+class _Seen(NamedTuple):
+    """A missing value is code 0. A column of numbers has them as its `values` too, coded in their order."""
 
     name: str
     codes: np.ndarray
-    values: np.ndarray
+    values: Any
+    numbers: np.ndarray | None = None
     declared: bool = False
-
-    @property
-    def numbers(self) -> np.ndarray | None:
-        return self.values if self.values.dtype.kind == "f" else None
 
 
 def find_traps(table: Table, types: Types, splits_given: bool = False) -> list[Trap]:
@@ -91,15 +88,14 @@ def find_traps(table: Table, types: Types, splits_given: bool = False) -> list[T
 
 def _seen(name: str, cells: Array) -> _Seen:
     if isinstance(cells, pd.Categorical):
-        codes = np.add(cells.codes, 1, dtype=np.intp)
-        used = np.bincount(codes, minlength=len(cells.categories) + 1)[1:] > 0
-        codes = codes if used.all() else np.r_[0, used.cumsum()][codes]
-        return _Seen(name, codes, np.asarray(cells.categories, object)[used], True)
+        # Among a few levels, those that no row has change no finding.
+        used = cells if len(cells.categories) <= FEW_VALUES else cells.remove_unused_categories()
+        return _Seen(name, used.codes + 1, used.categories, declared=True)
     if holds_numbers(cells):
         numbers = np.asarray(cells, float)
         known = ~np.isnan(numbers)
         values = np.unique(numbers[known])
-        return _Seen(name, (values.searchsorted(numbers) + 1) * known, values)
+        return _Seen(name, (values.searchsorted(numbers) + 1) * known, values, values)
     try:
         codes, values = pd.factorize(cells)
     except (TypeError, NotImplementedError):  # Cells such as lists cannot be hashed.
@@ -126,7 +122,7 @@ def _unfit(column: _Seen, unscreened: bool, designed: bool) -> Trap | None:
     if unscreened and numbers is not None:
         kind = (found := unfit(name, np.append(np.nan, numbers)[column.codes])) and found.kind
     elif unscreened:
-        levels = pd.Categorical.from_codes(column.codes - 1, pd.Index(column.values))
+        levels = pd.Categorical.from_codes(column.codes - 1, column.values)
         kind = (found := unfit(name, levels)) and found.kind
     if numbers is not None and not kind:
         if are_dates_as_digits(numbers):
@@ -197,14 +193,14 @@ def _holds_others_still(
         steps = np.sign(np.diff(witnesses[1:, order[pairs]]))
         still[1:] &= np.abs(steps.sum(axis=1)) <= 0.9 * np.abs(steps).sum(axis=1)
     # A number from which the class was computed holds the class still too.
-    by_class = still[0] and (column.numbers is None or not _gives_away(column, order, witnesses[0]))
+    by_class = still[0] and (column.numbers is None or not _leak_test(order, witnesses[0])(column))
     return bool(by_class or still[1:].sum() >= 2)
 
 
 def _leaks(columns: list[_Seen], labels: np.ndarray) -> Iterator[Trap]:
-    rows = np.random.default_rng(0).permutation(len(labels))[:_LEAK_ROWS]
+    gives_away = _leak_test(np.random.default_rng(0).permutation(len(labels))[:_LEAK_ROWS], labels)
     for column in columns:
-        if _gives_away(column, rows, labels):
+        if gives_away(column):
             text = (
                 f"Column {column.name!r} gives the class away all by itself. If the class was computed from "
                 f"it, or it is not known when a prediction is needed, {_DROP}."
@@ -212,15 +208,29 @@ def _leaks(columns: list[_Seen], labels: np.ndarray) -> Iterator[Trap]:
             yield Trap(column.name, LEAK, text)
 
 
-def _gives_away(column: _Seen, shuffled: np.ndarray, labels: np.ndarray) -> bool:
-    """Whether rows that are neighbours in this column nearly always share their class."""
-    order = shuffled[np.argsort(column.codes[shuffled].astype(np.uint16), kind="stable")]
-    codes, own = column.codes[order], labels[order]
-    changes, same, chance = own[1:] != own[:-1], codes[1:] == codes[:-1], _chance_of_differing(own)
-    if column.numbers is not None and len(column.values) > FEW_VALUES:
-        # Each class may have a range of its own, and the missing values theirs.
-        return bool(_all_but_constant(changes.sum() - own.max() - (codes[0] == 0), chance * len(changes)))
-    return bool(_all_but_constant((changes & same).sum(), chance * same.sum()))
+def _leak_test(shuffled: np.ndarray, labels: np.ndarray) -> Callable[[_Seen], bool]:
+    """Whether those of the rows that are neighbours in a column nearly always share their class."""
+    own = labels[shuffled]
+    chance, borders = _chance_of_differing(own), int(own.max())
+
+    def differing_pairs(column: _Seen, rows: int) -> tuple[int, int]:
+        codes = column.codes[shuffled[:rows]].astype(np.uint16)
+        order = codes.argsort(kind="stable")
+        codes, classes = codes[order], own[order]
+        changes, same = classes[1:] != classes[:-1], codes[1:] == codes[:-1]
+        if column.numbers is not None and len(column.values) > FEW_VALUES:
+            # Each class may have a range of its own, and the missing values theirs.
+            return int(np.count_nonzero(changes)) - borders - int(codes[0] == 0), len(changes)
+        return int(np.count_nonzero(changes & same)), int(np.count_nonzero(same))
+
+    def gives_away(column: _Seen) -> bool:
+        # More rows only add changes of class, so the first few clear most columns.
+        if len(own) > _GLANCE and differing_pairs(column, _GLANCE)[0] - 1 > _LEAST_SHARE * chance * len(own):
+            return False
+        differing, pairs = differing_pairs(column, len(own))
+        return bool(_all_but_constant(differing, chance * pairs))
+
+    return gives_away
 
 
 def _chance_of_differing(codes: np.ndarray) -> float:

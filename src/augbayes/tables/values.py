@@ -13,13 +13,14 @@ from augbayes.base.borrowed import levels_type
 from augbayes.base.errors import AugbayesError, listed, notify
 from augbayes.base.text import TEXT
 from augbayes.tables.columns import Array, Kind
-from augbayes.tables.formats.cells import Cells, holds_numbers, in_arrow
+from augbayes.tables.formats.cells import MISSING_TEXTS, Cells, holds_numbers, in_arrow
 from augbayes.tables.numerals import Notation, are_whole, parse_numbers
 from augbayes.tables.plain_numbers import Plain, measurements, repeated_numbers
 from augbayes.tables.quantities import (
     NOT_A_NUMBER,
     ZERO_FRACTION,
     Quantities,
+    are_numerals,
     joined_notes,
     merged_texts,
     quantities,
@@ -27,6 +28,7 @@ from augbayes.tables.quantities import (
 from augbayes.tables.vocabulary import Distinct, Vocabulary
 
 _SOME_LABELS = "kept the numbers, since only some have a label; if those mean missing, give them in --na"
+_STORED_AS_TEXT = "kept as text, which is how the file stores these numbers; --numeric reads numbers"
 _LEVELS_CHECKED = 1_000
 # A call of Arrow costs as much as many cells, so columns of fewer rows than this are read in groups.
 _SHORT_ROWS = 2_000
@@ -62,9 +64,8 @@ def read_columns(
         array = cells.column(name, kind)
         if isinstance(array, pa.Array):
             texts[name] = array
-        elif (typed := _typed_values(array, kind, na)) is not None:
-            partly_labelled = kind is None and name in cells.other_forms and holds_numbers(typed)
-            read[name] = Values(typed, _SOME_LABELS if partly_labelled else "")
+        elif (values := _typed_values(cells, name, array, kind, na)) is not None:
+            read[name] = values
         else:
             texts[name] = in_arrow(pd.Series(array).astype(TEXT))
 
@@ -115,17 +116,28 @@ def kind_of_class(cells: Cells, name: str, chosen: Kind, na: Sequence[str]) -> K
     return "categorical" if chosen == "categorical" else None
 
 
-def _typed_values(array: Array, kind: Kind, na: Sequence[str]) -> Array | None:
+def _typed_values(cells: Cells, name: str, array: Array, kind: Kind, na: Sequence[str]) -> Values | None:
     """Of a column that the file does not hold as text. None if it has to be read as text all the same."""
     if holds_numbers(array):
         if na and (marked := pd.Series(array).isin(parse_numbers(na))).any():
             array = pd.Series(array).mask(marked).values
-        return _numbers_as_levels(array) if kind == "categorical" else array
+        if kind == "categorical":
+            return Values(_numbers_as_levels(array))
+        return Values(array, _SOME_LABELS if kind is None and name in cells.other_forms else "")
     if kind != "numeric" and isinstance(array, pd.Categorical):
-        return (
-            array.remove_categories(array.categories[array.categories.astype(TEXT).isin(na)]) if na else array
-        )
-    return array if kind is None else None
+        return _stored_levels(array, na, cells.loose_levels)
+    return Values(array) if kind is None else None
+
+
+def _stored_levels(array: pd.Categorical, na: Sequence[str], loose: bool) -> Values:
+    """They keep their spelling and order. R makes a level even of an empty cell."""
+    if not (na or loose):
+        return Values(array)
+    texts, missing = list(map(str, array.categories.tolist())), {*na, *(MISSING_TEXTS if loose else ())}
+    if lost := [place for place, text in enumerate(texts) if text in na or text.strip() in missing]:
+        array = array.remove_categories(array.categories[lost])
+    kept = [text for text in texts[:_LEVELS_CHECKED] if text.strip() not in missing]
+    return Values(array, _doubt_about(kept) if loose else "")
 
 
 def _groups(
@@ -176,8 +188,10 @@ def _from_text(
         numbers = numbers.astype(np.int64) if are_whole(numbers) else numbers
         return Quantities(numbers, note, found.notation), merged
 
-    if kind == "categorical" or (kind is None and cells.typed):
+    if kind == "categorical":
         return _as_levels(distinct)
+    if kind is None and cells.typed:
+        return _as_levels(distinct, _STORED_AS_TEXT if are_numerals(distinct) else "")
     habits = known and (known.decimal, known.per_cent, known.grouped)
     found, merged = distinct.once((kind, habits, name in cells.number_cells and name), as_numbers)
     if found.numbers is not None and (way := found.notation):

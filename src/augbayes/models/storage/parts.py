@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Sequence
 from functools import cache
+from operator import call
 from types import UnionType
 from typing import Any, NamedTuple, Union, get_args, get_origin, get_type_hints
 
@@ -41,6 +42,12 @@ class PartKind(NamedTuple):
     name: str
     fields: tuple[str, ...]
     check: Callable[..., None] = lambda part: None
+
+
+class _Field(NamedTuple):
+    name: str
+    default: Any
+    admits: Callable[[Any], bool]
 
 
 _PIECES: dict[type, PartKind] = {
@@ -118,7 +125,7 @@ class Packer:
             self.arrays.append(value)
             return {"array": len(self.arrays) - 1}
         kind = KINDS[type(value)]
-        packed = [self.pack(getattr(value, field.name)) for field in dataclasses.fields(value)]
+        packed = [self.pack(getattr(value, field.name)) for field in _fields(type(value))]
         self.parts.append({"kind": kind.name, **dict(zip(kind.fields, packed, strict=True))})
         return {"part": len(self.parts) - 1}
 
@@ -131,13 +138,13 @@ class Unpacker:
         for stored in parts:
             require(stored["kind"] in _BY_NAME, "it holds an unknown kind of part")
             form = _BY_NAME[stored["kind"]]
-            fields = zip(KINDS[form].fields, dataclasses.fields(form), strict=True)
+            fields = zip(KINDS[form].fields, _fields(form), strict=True)
             part = build(form, *(self._field(stored, name, field) for name, field in fields))
             if form in _PIECES:
                 _PIECES[form].check(part)
             self._built["part"].append(part)
 
-    def _field(self, stored: dict[str, Any], name: str, field: dataclasses.Field[Any]) -> Any:
+    def _field(self, stored: dict[str, Any], name: str, field: _Field) -> Any:
         if name not in stored and field.default is not dataclasses.MISSING:
             return field.default
         return self.unpack(stored[name])
@@ -154,7 +161,7 @@ class Unpacker:
 
 def build(form: type, *values: Any) -> Any:
     """The dataclass, if each value has the declared type of its field."""
-    fits = all(_has_type(value, hint) for value, hint in zip(values, _field_types(form), strict=True))
+    fits = all(field.admits(value) for field, value in zip(_fields(form), values, strict=True))
     require(fits, "a field has the wrong type")
     return form(*values)
 
@@ -168,18 +175,21 @@ def check_whole(model: Model) -> None:
 
 
 @cache
-def _field_types(form: type) -> list[Any]:
+def _fields(form: type) -> list[_Field]:
     hints = get_type_hints(form)
-    return [hints[field.name] for field in dataclasses.fields(form)]
+    return [
+        _Field(each.name, each.default, _type_test(hints[each.name])) for each in dataclasses.fields(form)
+    ]
 
 
-def _has_type(value: Any, hint: Any) -> bool:
-    if type(value) is hint or hint is Any:
-        return True
+def _type_test(hint: Any) -> Callable[[Any], bool]:
+    """The hint is taken apart once, since a wide model has thousands of parts."""
     origin, inner = get_origin(hint), get_args(hint)
-    if origin in (Union, UnionType):
-        return any(_has_type(value, option) for option in inner)
-    if origin is tuple and type(value) is tuple:
-        each = inner[:1] * len(value) if inner[-1] is ... else inner
-        return len(each) == len(value) and all(map(_has_type, value, each))
-    return False
+    if origin not in (Union, UnionType, tuple):
+        return lambda value: hint is Any or type(value) is hint
+    tests = [_type_test(each) for each in inner if each is not ...]
+    if origin is not tuple:
+        return lambda value: any(test(value) for test in tests)
+    if inner[-1] is ...:
+        return lambda value: type(value) is tuple and all(map(tests[0], value))
+    return lambda value: type(value) is tuple and len(value) == len(tests) and all(map(call, tests, value))

@@ -42,7 +42,7 @@ class Cells:
     Text is an Arrow array, since wrapping thousands for pandas takes as long as parsing them. A `typed` file
     gives its columns' types, and may declare some `numeric`, its `target`, its `weights` and columns that
     are `unused`. In other files every column is text, and only R's bare NA is null. If `row_names`, the
-    first column has R's.
+    first column has R's. `loose_levels` were gathered from the cells and not declared, as a factor's are.
 
     `stored` has a Parquet file's columns in their exact types, for passing them on unchanged. Where codes
     have labels, `columns` has either the codes or the labels, and `other_forms` the other.
@@ -61,6 +61,7 @@ class Cells:
     weights: str | None = None
     unused: frozenset[str] = frozenset()
     row_names: bool = False
+    loose_levels: bool = False
     stored: Mapping[str, pa.Array] = field(default_factory=dict)
     other_forms: Mapping[str, Array] = field(default_factory=dict)
     decimal: str | None = "."

@@ -32,7 +32,9 @@ def read_parquet(path: Path, reading: Reading) -> Iterator[Cells]:
         done, marks = 0, None
         for batch in file.iter_batches(_BLOCK_ROWS, columns=stored):
             exact = dict(zip(names, batch.columns, strict=True))
-            cells = typed_cells(path.name, _plain_frame(exact), stored=exact, decimal=reading.decimal)
+            cells = typed_cells(
+                path.name, _plain_frame(exact), stored=exact, loose_levels=True, decimal=reading.decimal
+            )
             if not done and not reading.decimal:
                 marks = _marks(cells)
             yield replace(cells, rows=cells.rows + done, marks=marks).using(names)

@@ -55,6 +55,8 @@ def read_rds(path: Path, reading: Reading) -> Cells:
     if not isinstance(found, _Table):
         raise AugbayesError(f"{path.name} holds no data frame. Save one, as with saveRDS(as.data.frame(x)).")
     names = checked_names(path.name, found.names)
+    if len(found.columns) < len(names):  # The library keeps one column of each name.
+        raise AugbayesError(f"{path.name} has more than one column with no name. Give each a name.")
     columns = dict(zip(names, found.columns, strict=True))
     if named := found.row_names.dtype.kind in "UO" and f"{UNNAMED}_1" not in columns:
         columns = {f"{UNNAMED}_1": found.row_names, **columns}
@@ -72,8 +74,6 @@ class _Table:
         self.names = np.ravel(attributes.get("names", ())).tolist()
         self.columns = list(columns.values() if isinstance(columns, dict) else columns)
         self.row_names = np.asarray(attributes.get("row.names", ()))
-        if len(self.columns) != len(self.names):
-            self.columns = [None] * len(self.names)  # A name comes twice, which the check of names will tell.
 
     @property
     def size(self) -> int:

@@ -76,7 +76,9 @@ def coded_cells(source: str, given: Mapping[str, Coded], reading: Reading, row_n
         name for name in given if given[name].measure == "scale" and holds_numbers(columns[name])
     )
     frame = pd.DataFrame(columns)
-    return typed_cells(source, frame, numeric=numeric, other_forms=other_forms, row_names=row_names)
+    return typed_cells(
+        source, frame, numeric=numeric, other_forms=other_forms, row_names=row_names, loose_levels=True
+    )
 
 
 def _known(codes: Iterable[Any], na: Sequence[str]) -> list[Any]:

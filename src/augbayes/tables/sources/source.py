@@ -44,10 +44,11 @@ class Chunk:
         return len(self.y) if self.stop is None else self.stop
 
     def first(self, rows: int) -> "Chunk":
-        """A copy of the first rows, without their weights."""
-        keys = None if self.keys is None else self.keys.iloc[:rows].copy()
+        """Without their weights."""
+        keys = None if self.keys is None else self.keys.iloc[:rows]
         classes, labels = self.class_codes
-        return Chunk(self.X.iloc[:rows].copy(), pd.Series(classes[labels[:rows]]), keys=keys)
+        y = self.y.iloc[:rows] if isinstance(self.y, pd.Series) else pd.Series(classes[labels[:rows]])
+        return Chunk(self.X.iloc[:rows], y, keys=keys)
 
     @cached_property
     def class_codes(self) -> tuple[np.ndarray, np.ndarray]:
