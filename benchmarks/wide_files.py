@@ -20,21 +20,33 @@ from augbayes.tables.new_rows import new_rows
 from augbayes.tables.options import Reading
 
 RNG = np.random.default_rng(0)
+ROWS, COLUMNS = 100, 5000
+
+
+def mixed(shape: tuple[int, int]) -> pd.DataFrame:
+    """Measurements, codes, counts and text in turn, with gaps. Few columns of text have the same levels."""
+
+    def column(place: int) -> pd.Series:
+        levels = ["".join(pair) for pair in RNG.choice(list("ACGT"), (3, 2))]
+        kinds = [RNG.normal(size=ROWS).round(3), RNG.integers(0, 3, ROWS), RNG.integers(0, 500, ROWS)]
+        cells = pd.Series([*kinds, RNG.choice(levels, ROWS)][place % 4]).convert_dtypes()
+        return cells.mask(RNG.random(ROWS) < 0.02)
+
+    return pd.concat(map(column, range(shape[1])), axis=1)
+
+
 CELLS = {
-    "measurements": lambda shape: RNG.normal(size=shape).round(3),
+    "measurements": lambda shape: RNG.normal(size=shape),
     "whole numbers": lambda shape: RNG.integers(0, 3, shape),
     "text": lambda shape: RNG.choice(["AA", "AB", "BB"], shape),
+    "mixed": mixed,
 }
 
 
 def cpu_seconds(work: Callable[[], Any]) -> float:
-    """The least of four runs."""
-    seconds = []
-    for _ in range(4):
-        began = time.process_time()
-        work()
-        seconds.append(time.process_time() - began)
-    return min(seconds)
+    began = time.process_time()
+    work()
+    return time.process_time() - began
 
 
 def predict(model: Path, rows: Path) -> None:
@@ -45,7 +57,10 @@ def predict(model: Path, rows: Path) -> None:
 
 
 def show(label: str, work: Callable[[], Any], path: Path) -> None:
-    ours, theirs = cpu_seconds(work), cpu_seconds(partial(pd.read_csv, path))
+    """The least of five runs of each, taken in turn."""
+    ours, theirs = np.min(
+        [(cpu_seconds(work), cpu_seconds(partial(pd.read_csv, path))) for _ in range(5)], axis=0
+    )
     print(f"{label:<42}{ours:6.2f} s   read_csv {theirs:5.2f} s   {ours / theirs:4.1f}x")
 
 
@@ -53,10 +68,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         path, model = Path(folder, "wide.csv"), Path(folder, "model")
         for kind, cells in CELLS.items():
-            table = pd.DataFrame(cells((100, 5000))).add_prefix("x")
+            table = pd.DataFrame(cells((ROWS, COLUMNS))).add_prefix("x")
             table.to_csv(path, index=False)
             show(f"read_table, 100 x 5,000, {kind}", partial(augbayes.read_table, path), path)
-            augbayes.NaiveBayes().fit(table.iloc[:, :3000], RNG.integers(0, 2, 100)).save(model)
+            augbayes.NaiveBayes().fit(table.iloc[:, :3000], RNG.integers(0, 2, ROWS)).save(model)
             table.iloc[:3, :3000].to_csv(path, index=False)
             show(f"predict, 3 x 3,000, {kind}", partial(predict, model, path), path)
 

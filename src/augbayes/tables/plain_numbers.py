@@ -1,19 +1,27 @@
-"""Short cuts for columns of numbers that call for no note. The rules in `quantities` take all the others."""
+"""Short cuts for columns of numbers that leave no doubt. The rules in `quantities` take all the others."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from augbayes.tables.numerals import LARGEST_EXACT, matches, parse_numbers
+from augbayes.tables.numerals import LARGEST_EXACT, among, bare_numbers, matches, parse_numbers
 from augbayes.tables.quantities import FEW_CODES
 from augbayes.tables.vocabulary import Vocabulary
 
-# A column's position, its numbers, whether it shows a decimal mark, and whether any lies beyond -1 to 1.
-Plain = tuple[int, np.ndarray, bool, bool]
-
 _FIRST_ROWS, _ROWS_TO_SEE_CODES = 10, 1_000
+
+
+class Plain(NamedTuple):
+    """A column is `marked` if it shows a decimal mark, and `large` if a number lies beyond -1 to 1."""
+
+    position: int
+    numbers: np.ndarray
+    marked: bool
+    large: bool
+    has_na: bool = False
 
 
 def measurements(stacked: pa.Array, columns: int) -> Iterator[Plain]:
@@ -38,22 +46,24 @@ def measurements(stacked: pa.Array, columns: int) -> Iterator[Plain]:
     many = (np.diff(np.sort(numbers[:, :_ROWS_TO_SEE_CODES])) > 0).sum(axis=1) >= FEW_CODES
     fractions, large = (np.floor(numbers) < numbers).any(axis=1), (np.abs(numbers) > 1).any(axis=1)
     for place in np.flatnonzero(fractions & many).tolist():
-        yield chosen[place], numbers[place], True, bool(large[place])
+        yield Plain(chosen[place], numbers[place], True, large[place])
 
 
 def repeated_numbers(vocabulary: Vocabulary, decimal: str, na: Sequence[str]) -> Iterator[Plain]:
-    """Columns of numbers as programs write them, in which no number is written two ways."""
-    texts = vocabulary.texts
+    """Numbers and NA as programs write them, where no number is written two ways."""
+    texts, (ordered, is_new) = vocabulary.texts, vocabulary.ordered
     plain = matches(texts, rf"^-?(0|[1-9]\d{{0,14}})([{decimal}]\d+)?([eE][-+]?\d+)?$")
-    values = parse_numbers(pc.if_else(plain, texts, None), decimal)
-    plain = (plain & ~np.isin(values, parse_numbers(na))) | ~vocabulary.present
-    chosen = np.flatnonzero(plain[vocabulary.codes].all(axis=1))
-    codes, (ordered, is_new) = vocabulary.codes[chosen], vocabulary.ordered
-    of_each_text = np.sort(np.where(is_new[chosen], values[ordered[chosen]], np.nan))
+    values, is_na = bare_numbers(pc.if_else(plain, texts, None), decimal), among(texts, ["NA"])
+    plain &= ~np.isin(values, parse_numbers(na))
+
+    def has(flagged: np.ndarray) -> np.ndarray:
+        return np.asarray(flagged[vocabulary.codes].any(axis=1))
+
+    of_each_text = np.sort(np.where(is_new, values[ordered], np.nan))
     two_ways = (of_each_text[:, 1:] == of_each_text[:, :-1]).any(axis=1)
-    whole = ((values == np.rint(values)) & (np.abs(values) <= LARGEST_EXACT))[codes].all(axis=1)
-    marked, large = (each[codes].any(axis=1) for each in (matches(texts, "[.,]"), np.abs(values) > 1))
-    numbers = values[codes]
-    for place in np.flatnonzero(~two_ways).tolist():
-        own = numbers[place].astype(np.int64) if whole[place] else numbers[place]
-        yield chosen[place], own, bool(marked[place]), bool(large[place])
+    chosen = has(plain) & ~has(vocabulary.present & ~plain & ~is_na) & ~two_ways
+    whole = ~has((values != np.rint(values)) | (np.abs(values) > LARGEST_EXACT))
+    marked, large, has_na = has(matches(texts, "[.,]")), has(np.abs(values) > 1), has(is_na)
+    for place in np.flatnonzero(chosen).tolist():
+        numbers = values[vocabulary.codes[place]].astype(np.int64 if whole[place] else float)
+        yield Plain(place, numbers, marked[place], large[place], has_na[place])

@@ -23,6 +23,7 @@ _FEW_STRAYS = 5
 # In a column with at most this many values, 1.1 and 1.10 may be different codes, such as version numbers.
 FEW_CODES = 30
 ZERO_FRACTION = re.compile(r"\.0*$")
+AS_MISSING = "read {!r} among numbers as missing"
 _SECOND_HEADER = "If that row is a second header, remove it"
 # More than a sign, digits and a mark; or digits that may be a code.
 _UNUSUAL = r"[^-\d.,]|.-|^0\d|\d{16}"
@@ -79,7 +80,7 @@ def quantities(
             return Quantities(None)
         if (why_text := _why_text(column, numbers[is_number], is_number, is_word, forced)) is not None:
             return Quantities(None, why_text, mixed=True)
-        notes.append(f"read {distinct.first(is_word)!r} among numbers as missing")
+        notes.append(AS_MISSING.format(distinct.first(is_word)))
     grouped = False
     if has_marks := has_marks and (marked := marked & is_number).any():
         if decimal is None:

@@ -17,6 +17,7 @@ from augbayes.tables.formats.cells import MISSING_TEXTS, Cells, holds_numbers, i
 from augbayes.tables.numerals import Notation, are_whole, parse_numbers
 from augbayes.tables.plain_numbers import Plain, measurements, repeated_numbers
 from augbayes.tables.quantities import (
+    AS_MISSING,
     NOT_A_NUMBER,
     ZERO_FRACTION,
     Quantities,
@@ -162,14 +163,14 @@ def _fits(known: Notation | None, mark: str) -> bool:
 def _plain_values(
     cells: Cells, names: Sequence[str], wanted: Collection[str], found: Iterable[Plain]
 ) -> Iterator[tuple[str, Values]]:
-    for position, numbers, marked, large in found:
+    for position, numbers, marked, large, has_na in found:
         if (name := names[position]) in wanted:
             # A cell that a workbook stores as a number tells nothing of how numbers are written.
             shown = not cells.number_cells.get(name)
             notation = Notation(
                 name, cells.decimal if marked and shown else None, False if large and shown else None
             )
-            yield name, Values(numbers, notation=notation)
+            yield name, Values(numbers, AS_MISSING.format("NA") if has_na else "", notation=notation)
 
 
 def _from_text(
