@@ -22,6 +22,7 @@ from augbayes.tables.options import Reading
 from augbayes.tables.values import notations_of, read_columns, tell_notes
 from augbayes.tables.vocabulary import plain_text
 
+_MANY_COLUMNS = 100
 _TOTALS = ("total", "totals", "grand total", "sum")
 
 
@@ -211,7 +212,22 @@ def typed_frame(
         )
         return declared_numeric(pd.Series(cells)).array if at_risk else cells
 
-    return pd.DataFrame({name: typed(name, cells) for name, cells in columns.items()}, copy=False)
+    return _frame_of({name: typed(name, cells) for name, cells in columns.items()})
+
+
+def _frame_of(columns: Mapping[str, Array]) -> pd.DataFrame:
+    """Where nearly all of many columns hold one type of number, pandas takes them far sooner as one array."""
+    for dtype in (np.float64, np.int64):
+        alike = {
+            name: each for name, each in columns.items() if type(each) is np.ndarray and each.dtype == dtype
+        }
+        if len(alike) > _MANY_COLUMNS > len(columns) - len(alike):
+            block = pd.DataFrame(np.array(list(alike.values())).T, columns=list(alike), copy=False)
+            rest = pd.DataFrame(
+                {name: each for name, each in columns.items() if name not in alike}, block.index
+            )
+            return pd.concat([block, rest], axis=1)[list(columns)]
+    return pd.DataFrame(columns, copy=False)
 
 
 def _texts(given: str | Iterable[object]) -> tuple[str, ...]:
