@@ -125,7 +125,7 @@ class Packer:
             self.arrays.append(value)
             return {"array": len(self.arrays) - 1}
         kind = KINDS[type(value)]
-        packed = [self.pack(getattr(value, field.name)) for field in _fields(type(value))]
+        packed = [self.pack(getattr(value, field.name)) for field in dataclasses.fields(value)]
         self.parts.append({"kind": kind.name, **dict(zip(kind.fields, packed, strict=True))})
         return {"part": len(self.parts) - 1}
 
