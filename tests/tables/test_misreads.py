@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 from opening import open_dataset
+from pyarrow import parquet
 
 from augbayes import AugbayesError, AugbayesWarning, NaiveBayes, evaluate, read_table
 from augbayes.tables.options import Reading
@@ -166,6 +167,16 @@ def test_stored_levels_and_text_get_the_care_that_a_csv_file_gets(tmp_path):
     assert read["y"].value_counts().to_dict() == {" p": 4, "p": 4, "q": 4}
     assert "--numeric reads numbers" in str(notices[0].message) and "look alike" in str(notices[1].message)
     assert column(tmp_path / "t.parquet", numeric="x")[:2] == [0.5, 1.5]
+
+
+def test_parquets_rarer_types(tmp_path):
+    table = {"x": pa.array(list("abc"), pa.string_view()), "h": np.float16([1, 2, 3]), "y": ["p", None, "q"]}
+    try:
+        parquet.write_table(pa.table(table), tmp_path / "t.parquet")
+    except pa.ArrowNotImplementedError:
+        pytest.skip("This pyarrow cannot write views")
+    data = open_dataset(tmp_path / "t.parquet", Reading(categorical=("h",)))
+    assert data.X.to_dict("list") == {"x": ["a", "c"], "h": [1, 3]}
 
 
 def test_labelled_rows_have_the_decimal_mark_of_their_file(written):

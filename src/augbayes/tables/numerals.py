@@ -86,6 +86,10 @@ def leanings(texts: pa.Array) -> np.ndarray:
     return found
 
 
+def holds_numbers(cells: Any) -> bool:
+    return cells.dtype.kind in "iuf"
+
+
 def are_whole(numbers: np.ndarray) -> bool:
     return bool(((numbers == np.rint(numbers)) & (np.abs(numbers) <= LARGEST_EXACT)).all())
 

@@ -8,8 +8,8 @@ import pandas as pd
 
 from augbayes.base.text import TEXT
 from augbayes.tables.columns import FEW_VALUES, Array
-from augbayes.tables.formats.cells import UNNAMED, holds_numbers
-from augbayes.tables.numerals import are_whole, parse_numbers
+from augbayes.tables.formats.cells import UNNAMED
+from augbayes.tables.numerals import are_whole, holds_numbers, parse_numbers
 
 IDENTIFIER, DATES = "identifier", "dates"
 UNUSED_NOTE = "left out, as the file says; --categorical or --numeric keeps it"

@@ -13,9 +13,9 @@ import pandas as pd
 from augbayes.base.cluster import merged
 from augbayes.base.errors import AugbayesError, held_notices, listed, notify, plural
 from augbayes.tables.columns import Column, match_features, recode
-from augbayes.tables.formats.cells import holds_numbers
 from augbayes.tables.inputs import check_some_weight
 from augbayes.tables.names import counterparts
+from augbayes.tables.numerals import holds_numbers
 from augbayes.tables.reading import read_chunks, tidy_blocks
 from augbayes.tables.rows import Block, joined_rows
 from augbayes.tables.sources.files import FileReader

@@ -12,9 +12,8 @@ import pandas as pd
 
 from augbayes.base.borrowed import column_arrays
 from augbayes.tables.columns import FEW_VALUES, Array, Types, mostly_distinct, overridden_kinds
-from augbayes.tables.formats.cells import holds_numbers
 from augbayes.tables.keys import GROUPS, TIME
-from augbayes.tables.numerals import are_whole
+from augbayes.tables.numerals import are_whole, holds_numbers
 from augbayes.tables.screening import (
     DATES,
     IDENTIFIER,

@@ -13,8 +13,8 @@ from augbayes.base.borrowed import levels_type
 from augbayes.base.errors import AugbayesError, listed, notify
 from augbayes.base.text import TEXT
 from augbayes.tables.columns import Array, Kind
-from augbayes.tables.formats.cells import MISSING_TEXTS, Cells, holds_numbers, in_arrow
-from augbayes.tables.numerals import Notation, are_whole, parse_numbers
+from augbayes.tables.formats.cells import MISSING_TEXTS, Cells, in_arrow
+from augbayes.tables.numerals import Notation, are_whole, holds_numbers, parse_numbers
 from augbayes.tables.plain_numbers import Plain, measurements, repeated_numbers
 from augbayes.tables.quantities import (
     AS_MISSING,

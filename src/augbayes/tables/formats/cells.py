@@ -16,7 +16,7 @@ from augbayes.base.errors import AugbayesError, listed, notify, unknown
 from augbayes.base.text import TEXT
 from augbayes.tables.columns import Array, Kind, column_labels
 from augbayes.tables.names import counterparts
-from augbayes.tables.numerals import among, mark_of
+from augbayes.tables.numerals import among, holds_numbers, mark_of
 
 MISSING_TEXTS = ("", "?")
 UNNAMED = "unnamed"
@@ -186,7 +186,8 @@ def _end_to_end(parts: list[Any]) -> Any:
         return pa.concat_arrays(parts)
     joined = pd.concat(map(pd.Series, parts))
     # Blocks of Parquet may list different levels, and joining those gives plain values.
-    return (joined.astype("category") if isinstance(parts[0], pd.Categorical) else joined).array
+    joined = joined.astype("category") if isinstance(parts[0], pd.Categorical) else joined
+    return next(column_arrays(joined.to_frame()))
 
 
 def _is_text(cells: Array) -> bool:
@@ -197,10 +198,6 @@ def _is_text(cells: Array) -> bool:
 
 def in_arrow(texts: Array) -> pa.Array:
     return pd.array(texts, TEXT).__arrow_array__().cast(pa.large_string()).combine_chunks()
-
-
-def holds_numbers(cells: Array) -> bool:
-    return cells.dtype.kind in "iuf"
 
 
 def check_width(source: str, width: int) -> None:

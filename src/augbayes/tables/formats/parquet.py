@@ -31,7 +31,7 @@ def read_parquet(path: Path, reading: Reading) -> Iterator[Cells]:
         check_unpacked(path, file.metadata.num_rows * len(names), "Save it in several files.")
         done, marks = 0, None
         for batch in file.iter_batches(_BLOCK_ROWS, columns=stored):
-            exact = dict(zip(names, batch.columns, strict=True))
+            exact = dict(zip(names, map(_without_views, batch.columns), strict=True))
             cells = typed_cells(
                 path.name, _plain_frame(exact), stored=exact, loose_levels=True, decimal=reading.decimal
             )
@@ -64,5 +64,11 @@ def _outgrows_floats(column: pa.ChunkedArray) -> bool:
     return any(abs(end or 0) >= LARGEST_EXACT for end in pc.min_max(column).as_py().values())
 
 
+def _without_views(column: pa.Array) -> pa.Array:
+    """Arrow cannot pick rows from text that is held as views."""
+    return column.cast(pa.large_string()) if pa.types.is_string_view(column.type) else column
+
+
 def _plain(column: pa.Array) -> pa.Array:
-    return column.cast(pa.float64()) if pa.types.is_decimal(column.type) else column
+    is_odd_number = pa.types.is_decimal(column.type) or pa.types.is_float16(column.type)
+    return column.cast(pa.float64()) if is_odd_number else column

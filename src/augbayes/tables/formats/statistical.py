@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from augbayes.tables.columns import Array
-from augbayes.tables.formats.cells import Cells, checked_names, holds_numbers, typed_cells
+from augbayes.tables.formats.cells import Cells, checked_names, typed_cells
 from augbayes.tables.formats.unpacking import check_unpacked
-from augbayes.tables.numerals import are_whole
+from augbayes.tables.numerals import are_whole, holds_numbers
 from augbayes.tables.options import Reading
 from augbayes.tables.quantities import FEW_CODES
 from augbayes.tables.spellings import as_written
@@ -69,7 +69,7 @@ def coded_cells(source: str, given: Mapping[str, Coded], reading: Reading, row_n
         if not is_number:
             columns[name] = _levels(codes, found, labels, measure)
         elif declared or (labels and labels.keys() >= set(found)):
-            columns[name], other_forms[name] = _levels(codes, found, labels, measure), codes.array
+            columns[name], other_forms[name] = _levels(codes, found, labels, measure), codes.to_numpy()
         elif labels:
             other_forms[name] = _levels(codes, found, labels, measure)
     numeric = frozenset(

@@ -19,10 +19,10 @@ from augbayes.base.borrowed import column_arrays
 from augbayes.base.errors import AugbayesError, held_notices, listed, notify, plural
 from augbayes.base.text import TEXT
 from augbayes.tables.columns import FEW_VALUES, Array, Column, Kind, Types, overridden_kinds
-from augbayes.tables.formats.cells import Cells, holds_numbers
+from augbayes.tables.formats.cells import Cells
 from augbayes.tables.inputs import checked_weights
 from augbayes.tables.names import chosen_kinds, find_column
-from augbayes.tables.numerals import agreed, are_whole, parse_numbers
+from augbayes.tables.numerals import agreed, are_whole, holds_numbers, parse_numbers
 from augbayes.tables.options import Reading
 from augbayes.tables.reading import read_chunks, surely_numeric, tidy_blocks, typed_columns
 from augbayes.tables.schema import Schema
