@@ -8,12 +8,14 @@ from augbayes.evaluation.jackknife import pseudo_values
 from augbayes.evaluation.significance import LEVEL, Row
 from augbayes.evaluation.sums import Sums
 
-_RANGES = {"cost": (-np.inf, np.inf), "log_loss": (0, np.inf), "brier": (0, 2)}
+_RANGES = {"log_loss": (0, np.inf), "brier": (0, 2)}
 
 
 def intervals(held_out: HeldOut, sums: Sums) -> list[Row]:
     """Wilson's interval for a plain share of rows, and the jackknife's for any other metric."""
     values, rows = pseudo_values(held_out, sums, None), []
+    costs = sums.stakes.costs
+    ranges = _RANGES if costs is None else _RANGES | {"cost": (costs.min(), costs.max())}
     for position, model in enumerate(sums.models):
         right, labelled, weight = sums.right[position, 0], sums.labelled[position, 0], sums.weight[0]
         shares = {"accuracy": (right.sum(), weight.sum())}
@@ -30,7 +32,7 @@ def intervals(held_out: HeldOut, sums: Sums) -> list[Row]:
                 if metric in shares and held_out.weights is None
                 else (value - margin, value + margin)
             )
-            low, high = np.clip(ends, *_RANGES.get(metric, (0, 1)))
+            low, high = np.clip(ends, *ranges.get(metric, (0, 1)))
             rows.append({"model": model, "metric": metric, "value": value, "low": low, "high": high})
     return rows
 

@@ -24,7 +24,7 @@ def sum_out(
 
     Returns the number of rows that had to be approximated.
     """
-    rows = np.ascontiguousarray(rows * (sizes > 1), np.int64)
+    rows = np.ascontiguousarray(rows * (sizes > 1), np.int16)
     work = (*room_for(factors, sizes, scores.shape[1]), order, target, rows, scores.reshape(*scores.shape, 1))
     # Going from the leaves up needs no search, and suits a tree or a row with few gaps.
     upward = np.add.outer(order[::-1], [0, len(order)]).ravel()
