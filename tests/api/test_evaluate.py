@@ -47,6 +47,14 @@ def test_metrics_equal_scikit_learns(model, weighted):
     assert found.cost == pytest.approx(np.average(4 * (bad & ~flagged) + (~bad & flagged), weights=weights))
 
 
+def test_the_interval_of_a_cost_stays_among_the_costs(model):
+    X, y = loans(40, 2)
+    y = pd.Series(model.predict(X))
+    y[y.eq("good").idxmax()] = "bad"
+    found = augbayes.evaluate(model, X, y).intervals.query("model == 'nb' and metric == 'cost'").iloc[0]
+    assert (found.low, found.value) == (0, 4 / 40)
+
+
 @pytest.mark.parametrize("rows", [600, 50_000])
 def test_intervals_match_those_that_theory_gives(model, rows):
     X, y = loans(rows, 2)

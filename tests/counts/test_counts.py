@@ -75,7 +75,6 @@ def test_counts_that_build_on_earlier_ones_are_right_in_every_fold(
             assert counts.total == len(kept[0])
             for query in (Query(order[:depth], 0, 6) for depth in range(5)):
                 np.testing.assert_array_equal(counts.cross(query), crossed(kept, sizes, query))
-                np.testing.assert_array_equal(folds.whole.cross(query), crossed(columns, sizes, query))
 
 
 @pytest.mark.parametrize("missing", [0, 0.05])

@@ -33,17 +33,12 @@ class Folds:
         """Add to `trained` those queries that there is room for."""
         wanted = []
         for query in queries:
-            if query not in self.trained and (cells := prod(self._each.shape(query))) <= min(
-                _QUERY_CELLS, self._room
-            ):
+            if (cells := prod(self._each.shape(query))) <= min(_QUERY_CELLS, self._room):
                 self._room -= cells
                 wanted.append(query)
         for query, stacked in zip(wanted, self._each.crosses(wanted), strict=True):
             by_fold = stacked.reshape(len(self.edges) - 1, -1, stacked.shape[1])
-            if self.whole is self.tested:
-                whole = self.whole.remember(query, by_fold.sum(axis=0))
-            else:
-                whole = self.whole.cross(query)
+            whole = by_fold.sum(axis=0) if self.whole is self.tested else self.whole.cross(query)
             self.trained[query] = whole - by_fold
 
 
@@ -74,15 +69,17 @@ class FoldCounts(Counts):
         # Which variables gain a level must depend on these rows alone.
         return self if all(self._folds.whole.sample.complete) else RowCounts(self.sample.missing_as_level())
 
+    def known(self, query: Query) -> np.ndarray | None:
+        by_fold = self._folds.trained.get(query)
+        return super().known(query) if by_fold is None else by_fold[self._fold]
+
     def _count(self, queries: Sequence[Query]) -> list[np.ndarray]:
-        folds, trained = self._folds, self._folds.trained
-        if new := [query for query in queries if query not in trained]:
-            folds.count_ahead(new)
-        alone = {}
-        if large := [query for query in new if query not in trained]:
+        folds, alone = self._folds, {}
+        folds.count_ahead(queries)
+        if large := [query for query in queries if query not in folds.trained]:
             differences = map(np.subtract, folds.whole.crosses(large), self._tested.crosses(large))
             alone = dict(zip(large, differences, strict=True))
-        return [alone[query] if query in alone else trained[query][self._fold] for query in queries]
+        return [alone[query] if query in alone else folds.trained[query][self._fold] for query in queries]
 
     def _count_cells(self, scopes: Sequence[Scope]) -> list[SparseCounts]:
         return RowCounts(self.sample).cells(scopes, sort=True)

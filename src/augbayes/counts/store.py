@@ -109,7 +109,7 @@ class Counts(ABC):
         if wanted := [query for query, answer in answers.items() if answer is None]:
             check_cells(sum(map(prod, map(self.shape, wanted))), "The count tables")
             for query, counts in zip(wanted, self._count(wanted), strict=True):
-                answers[query] = self.remember(query, counts)
+                answers[query] = self._remember(query, counts)
         return [answers[query] for query in queries]
 
     def cross(self, query: Query) -> np.ndarray:
@@ -117,9 +117,9 @@ class Counts(ABC):
             return answer
         check_cells(prod(self.shape(query)), "The count tables")
         [answer] = self._count([query])
-        return self.remember(query, answer)
+        return self._remember(query, answer)
 
-    def remember(self, query: Query, counts: np.ndarray) -> np.ndarray:
+    def _remember(self, query: Query, counts: np.ndarray) -> np.ndarray:
         self._crosses.setdefault(query.given, []).append((query, counts))
         return counts
 
