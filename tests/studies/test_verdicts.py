@@ -7,6 +7,7 @@ from scipy.stats import t
 
 import augbayes
 from augbayes.report.drawing.style import svg
+from augbayes.report.page import Grid
 
 pytestmark = pytest.mark.filterwarnings("ignore::augbayes.AugbayesWarning")
 
@@ -81,6 +82,11 @@ def test_a_general_network_is_not_drawn_with_arcs_that_it_lacks():
     [picture] = [each.blocks[0] for each in page.sections if each.heading == "Features that go together"]
     drawn = svg(picture.draw())
     assert ">crime<" in drawn and ">party<" not in drawn
+
+
+def test_starred_figures_are_set_flush_right_like_the_others():
+    frame = pd.DataFrame({"Rows": ["15", "30"], "NB": ["* 93.3", "* 94.0"], "Note": ["* see below", ""]})
+    assert Grid(frame).holds_figures == [False, True, False]
 
 
 def test_the_report_of_several_sets_keeps_their_traps():

@@ -24,7 +24,7 @@ _TABLES = {
     "crosscheck": "crosscheck",
     "ong": "accuracy arcs crosscheck datasets features folds scores tests ranges inferences grid algorithms "
     "further further_tests",
-    "wojcik": "summary tests arcs claims replicates",
+    "wojcik": "summary tests arcs claims replicates variants networks patterns distances marginals",
     "uci": f"{_COMPARED} dataset_tests ranks published",
 }
 # Release 0.1 listed no files in its report. Its tables are known by their names and some of their columns.

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 # A picture of more nodes than this cannot be read, so it is not drawn unasked.
 MOST_NODES_DRAWN = 80
 _CHANCE_KEY = " A dotted orange arc is no stronger than chance would make it, or joins a column of one bin."
-_FIGURE = re.compile(r"[<>\[(]?\s?[-+−]?(\.?\d|inf\b)(?!.*[^\W\d_]{4})")
+_FIGURE = re.compile(r"[<>\[(*]?\s?[-+−]?(\.?\d|inf\b)(?!.*[^\W\d_]{4})")
 
 
 @dataclass(frozen=True)

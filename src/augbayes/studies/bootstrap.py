@@ -51,28 +51,23 @@ def _replicate(sample: Sample, search: Search, engine: Engine, number: int) -> s
     The columns are shuffled too, or the arcs that their order favours would look sure.
     """
     random = np.random.default_rng([search.seed, number])
-    rows, order = (
-        random.integers(sample.rows, size=sample.rows),
-        random.permutation(len(sample.sizes)).tolist(),
-    )
+    rows = random.integers(sample.rows, size=sample.rows)
+    order = random.permutation(len(sample.sizes)).tolist()
     place = np.argsort(order).tolist()
-
-    def shuffled(own: Sample) -> Sample:
-        return Sample(tuple(own.columns[v] for v in order), tuple(own.sizes[v] for v in order))
 
     def moved(arcs: Sequence[Arc]) -> tuple[Arc, ...]:
         return tuple((place[tail], place[head]) for tail, head in arcs)
 
     search = replace(
         search,
-        score=replace(search.score, newdata=search.score.newdata and shuffled(search.score.newdata)),
+        score=replace(search.score, newdata=search.score.newdata and search.score.newdata.of(order)),
         whitelist=moved(search.whitelist),
         blacklist=moved(search.blacklist),
         start=moved(search.start),
         seed=int(random.integers(2**31)),
     )
     drawn = Sample(tuple(column.take(rows, mode="clip") for column in sample.columns), sample.sizes)
-    graph = engine.graph(RowCounts(shuffled(drawn)), search, len(order))
+    graph = engine.graph(RowCounts(drawn.of(order)), search, len(order))
     return {(order[tail], order[head]) for tail, head in cpdag(graph, search.banned)}
 
 

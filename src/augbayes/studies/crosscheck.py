@@ -33,7 +33,6 @@ from augbayes.studies.pgmpy_scores import FAULTS, PgmpyScores
 from augbayes.studies.study import Study, run_table
 from augbayes.studies.verdicts import verdict_table
 from augbayes.tables.coding import DEFAULT_BINNING
-from augbayes.tables.sample import Sample
 from augbayes.tables.sources.source import Source
 from augbayes.tables.table import held_table
 
@@ -148,9 +147,7 @@ def _without_constants(counts: Counts) -> Counts:
     kept = [variable for variable, size in enumerate(counts.sizes) if size > 1]
     if len(kept) in (0, len(counts.sizes)):
         return counts
-    return RowCounts(
-        Sample(tuple(counts.sample.columns[v] for v in kept), tuple(counts.sizes[v] for v in kept))
-    )
+    return RowCounts(counts.sample.of(kept))
 
 
 def _tree_weights(bnlearn: BnlearnEngine, counts: Counts) -> _Outcome:

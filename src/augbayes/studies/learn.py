@@ -13,7 +13,7 @@ from augbayes.networks.graph import Parents
 from augbayes.networks.scores.nodes import node_scores
 from augbayes.networks.scores.registry import Score
 from augbayes.networks.search import Search
-from augbayes.studies.study import Study, run_table
+from augbayes.studies.study import Study, Tables, run_table
 from augbayes.studies.verdicts import verdict_table
 from augbayes.tables.sample import Sample
 
@@ -45,9 +45,7 @@ def node_table(names: Sequence[str], sample: Sample, parents: Parents, score: Sc
     )
 
 
-def learn_study(
-    tables: Mapping[str, pd.DataFrame], search: Search, engine: Engine, facts: Mapping[str, Any]
-) -> Study:
+def learn_study(tables: Tables, search: Search, engine: Engine, facts: Mapping[str, Any]) -> Study:
     """`facts` has the data set and its rows and, where known, replicates, threshold and shd."""
     arcs, nodes = tables["arcs"], tables["nodes"]
     found = f"{plural(len(arcs), 'arc')} among {plural(len(nodes), 'node')}"

@@ -24,7 +24,6 @@ from augbayes.networks.search import Search
 from augbayes.studies.study import Study, run_table, with_dataset
 from augbayes.studies.verdicts import in_prose, shown, verdict_table
 from augbayes.tables.coding import DEFAULT_BINNING, note_scored_coding
-from augbayes.tables.sample import Sample
 from augbayes.tables.sources.source import Source
 from augbayes.tables.table import held_table
 
@@ -118,14 +117,12 @@ def _augmented(engine: Engine, counts: Counts, search: Search) -> Parents:
 
 def _unrestricted(engine: Engine, counts: Counts, search: Search, order: Sequence[int]) -> Parents:
     """Column order settles ties, so the class goes back to its place in the file, as it would be in R."""
-    sample = Sample(tuple(counts.sample.columns[v] for v in order), tuple(counts.sizes[v] for v in order))
     whitelist, blacklist = (
         tuple((order.index(parent), order.index(child)) for parent, child in arcs)
         for arcs in (search.whitelist, search.blacklist)
     )
-    found = engine.climb(
-        RowCounts(sample), replace(search, whitelist=whitelist, blacklist=blacklist), len(order)
-    )
+    search = replace(search, whitelist=whitelist, blacklist=blacklist)
+    found = engine.climb(RowCounts(counts.sample.of(order)), search, len(order))
     return parents_of([(order[parent], order[child]) for parent, child in arcs_of(found)], len(order))
 
 

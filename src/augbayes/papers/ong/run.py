@@ -36,6 +36,8 @@ from augbayes.tables.table import held_table
 Arcs = Mapping[str, Sequence[tuple[str, str]]]
 # By protocol, then by model.
 Results = Mapping[str, Mapping[str, Accuracy]]
+_ACCURACY_COLUMNS = ["model", "protocol", "accuracy", "published", "status"]
+_FOLD_COLUMNS = ["protocol", "model", "repeat", "fold", "accuracy"]
 
 
 def reproduce_ong(
@@ -91,7 +93,7 @@ def _one_set(name: str, engine: str, seed: int, repeats: int) -> Tables:
     beside = {f"published_{what}": getattr(printed, what) for what in shape}
     return {
         "datasets": pd.DataFrame([shape | {"rows_used_by_paper": len(X_used)} | beside]),
-        "accuracy": pd.DataFrame(_accuracy_rows(name, results)),
+        "accuracy": pd.DataFrame(_accuracy_rows(name, results), columns=_ACCURACY_COLUMNS),
         "tests": as_table([{"protocol": "sound", **row} for row in tests]),
         "scores": pd.DataFrame(_score_rows(name, training, arcs, engine)),
         "crosscheck": crosscheck_table([source], with_bnlearn=engine == "bnlearn"),
@@ -99,37 +101,25 @@ def _one_set(name: str, engine: str, seed: int, repeats: int) -> Tables:
         "arcs": pd.DataFrame(
             [(m, *arc) for m in arcs for arc in arcs[m]], columns=["model", "parent", "child"]
         ),
-        "folds": pd.DataFrame(_fold_rows(results)),
+        "folds": pd.DataFrame(_fold_rows(results), columns=_FOLD_COLUMNS),
     }
 
 
-def _accuracy_rows(name: str, results: Results) -> Iterator[dict[str, Any]]:
+def _accuracy_rows(name: str, results: Results) -> Iterator[tuple]:
     for protocol, by_model in results.items():
         for model, accuracy in by_model.items():
             ours, printed = accuracy.overall, published.ACCURACY.get((name, model), np.nan)
             status = None
             if protocol == "paper" and not np.isnan(printed):
                 status = WITHIN_A_POINT if abs(ours - printed) <= published.NEAR else NOT_REPRODUCED
-            yield {
-                "model": model,
-                "protocol": protocol,
-                "accuracy": ours,
-                "published": printed,
-                "status": status,
-            }
+            yield model, protocol, ours, printed, status
 
 
-def _fold_rows(results: Results) -> Iterator[dict[str, Any]]:
+def _fold_rows(results: Results) -> Iterator[tuple]:
     for protocol, by_model in results.items():
         for model, accuracy in by_model.items():
             for (repeat, fold), value in np.ndenumerate(accuracy.by_fold):
-                yield {
-                    "protocol": protocol,
-                    "model": model,
-                    "repeat": repeat,
-                    "fold": fold,
-                    "accuracy": value,
-                }
+                yield protocol, model, repeat, fold, value
 
 
 def _score_rows(name: str, training: Training, arcs: Arcs, engine: str) -> Iterator[dict[str, Any]]:

@@ -49,8 +49,7 @@ def run_replicate(experiment: Experiment, settings: Simulation, replicate: int) 
 
 
 def class_last(sample: Sample, target: int) -> Sample:
-    order = sorted(range(len(sample.sizes)), key=lambda variable: variable == target)
-    return Sample(tuple(sample.columns[v] for v in order), tuple(sample.sizes[v] for v in order))
+    return sample.of(sorted(range(len(sample.sizes)), key=lambda variable: variable == target))
 
 
 def evaluate(

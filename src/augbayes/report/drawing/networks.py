@@ -53,7 +53,6 @@ def network_figure(
     *,
     target: Hashable | None = None,
     widths: Iterable[float] | None = None,
-    title: str = "",
     undirected: Iterable[tuple[Hashable, Hashable]] = (),
     doubtful: Iterable[tuple[Hashable, Hashable]] = (),
     dashed: bool = True,
@@ -64,11 +63,8 @@ def network_figure(
     """
     with styled():
         scene = _scene(nodes, arcs, target, widths, (72 * FULL_WIDTH, 72 * FULL_WIDTH), undirected, doubtful)
-        width, height = scene.layout.size / 72 + 0.2
-        figure = new_figure(max(width, 0.09 * len(title)), height + (0.3 if title else 0))
-        axes = figure.subplots()
-        axes.set_title(title)
-        _paint(axes, replace(scene, dashed=dashed), scene.layout.size)
+        figure = new_figure(*(scene.layout.size / 72 + 0.2))
+        _paint(figure.subplots(), replace(scene, dashed=dashed), scene.layout.size)
     return figure
 
 

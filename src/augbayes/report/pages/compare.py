@@ -39,13 +39,14 @@ def _sections_of_one(tables: Tables, run: Mapping[str, Any]) -> list[Section]:
     note = f"Each row was scored by a model that had not seen it. {_LOWER_IS_BETTER}"
     if run["folds"] == "loo" and "groups" not in run:
         note += " AUC pools the rows, which leave-one-out biases downwards."
-    folds_tell = run["folds"] != "loo" and len(tables["splits"]) > 1
-    folds = folds[(folds.model != BASELINE) & folds_tell]
-    scores = folds.pivot(index=["repeat", "fold"], columns="model", values=metric)[folds.model.unique()]
     with_baseline = tests.b == BASELINE
-    between = tests if with_baseline.all() else tests[~with_baseline]
+    alone = with_baseline.all()
+    between = tests if alone else tests[~with_baseline]
+    folds_tell = run["folds"] != "loo" and len(tables["splits"]) > 1
+    folds = folds[((folds.model != BASELINE) | alone) & folds_tell]
+    scores = folds.pivot(index=["repeat", "fold"], columns="model", values=metric)[folds.model.unique()]
     more = [evidence.other_metrics_grid(between, metric)]
-    if not with_baseline.all():
+    if not alone:
         more += evidence.paired_grids(tests[with_baseline], metric, f"the {baseline_name(tests, metric)}")
     results = performance.summary_grids(tables["summary"], note)
     return [

@@ -32,12 +32,8 @@ def _grid(checks: pd.DataFrame) -> Grid:
         for row in checks.itertuples()
     ]
     failed = [(position, "Result") for position, passed in enumerate(checks.passed) if not passed]
-    note = (
-        "Beside a known fault, the difference is what the fault does not explain."
-        if checks.fault.any()
-        else ""
-    )
-    return Grid(pd.DataFrame(rows), note=note, keys=2, strong=failed)
+    note = "Beside a known fault, the difference is what the fault does not explain."
+    return Grid(pd.DataFrame(rows), note=note if checks.fault.any() else "", keys=2, strong=failed)
 
 
 def _result(passed: bool, fault: float) -> str:

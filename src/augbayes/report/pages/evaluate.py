@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from augbayes.evaluation.metrics import OF_POSITIVE, describe
-from augbayes.report.format import ABSENT, fixed, formatter, percent
+from augbayes.evaluation.metrics import OF_POSITIVE
+from augbayes.report.format import ABSENT, fixed, formatter, heading, percent
 from augbayes.report.page import Grid, Page, Section
 from augbayes.report.pages import learned, performance
 from augbayes.report.pages.design import of_target, on
@@ -54,15 +54,14 @@ def _results(tables: Tables) -> Grid:
     figures = tables["intervals"][tables["intervals"].model == model].set_index("metric")
     rows = []
     for metric in filter(summary.__contains__, _MEANINGS):
-        show, own, about = formatter(metric), figures.loc[metric], describe(metric)
+        show, own = formatter(metric), figures.loc[metric]
         meaning = _MEANINGS[metric].format(positive or "a class")
+        ends = f"{show(own.low)} to {show(own.high)}" if own.high - own.low > 1e-9 else ABSENT
         rows.append(
             {
-                "Metric": about.label[0].upper() + about.label[1:] + " %" * about.percent,
+                "Metric": heading(metric),
                 shown(model): show(own.value),
-                "95% interval": f"{show(own.low)} to {show(own.high)}"
-                if own.high - own.low > 1e-9
-                else ABSENT,
+                "95% interval": ends,
                 "No model": show(summary[metric][BASELINE]),
                 "Meaning": meaning + " (mean over classes)" * (metric in OF_POSITIVE and not positive),
             }

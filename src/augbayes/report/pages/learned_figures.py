@@ -110,9 +110,8 @@ def _ticks(axes: Axes, steps: pd.DataFrame) -> None:
         ticks |= {len(known): MISSING_LABEL} if len(known) < len(steps) else {}
     else:
         ticks = dict(list(ticks.items())[:: ceil(len(ticks) / _MOST_LEVELS)])
-    crowded = len(steps) * max(
-        len(line) for text in ticks.values() for line in text.split("\n")
-    ) > 36 * np.diff([*ticks, len(steps)]).min(initial=3)
+    longest = max(len(line) for text in ticks.values() for line in text.split("\n"))
+    crowded = len(steps) * longest > 36 * np.diff([*ticks, len(steps)]).min(initial=3)
     slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
     axes.set_xticks(list(ticks), list(ticks.values()), size=8, **slant)
 
@@ -125,9 +124,7 @@ def _legend(figure: Figure, classes: list[str]) -> None:
     lines = [Line2D([], [], color=colour, marker="o", markersize=4) for colour in PALETTE[: len(classes)]]
     names = [shortened(label) for label in classes]
     if len(classes) == 1:
-        lines, names = (
-            [*lines, Line2D([], [], **_OBSERVED)],
-            ["The model, with all else unchanged", "What happened"],
-        )
+        lines.append(Line2D([], [], **_OBSERVED))
+        names = ["The model, with all else unchanged", "What happened"]
     keys = [*lines, Patch(facecolor=FAINT, edgecolor=GREY, linewidth=0.3)]
     figure.legend(keys, [*names, "Number of rows"], loc="outside upper center", ncols=min(len(keys), 5))

@@ -69,10 +69,9 @@ def _curve(model: Model, rows: Rows, position: int, toward: int | None) -> pd.Da
     cells = rows.labels.astype(np.intp) * len(tried) + codes % len(tried)
     counts = np.bincount(cells, rows.weights, len(rows.classes) * len(tried)).reshape(-1, len(tried))
     classes = pd.Index(model.schema.classes).get_indexer(table.toward)
-    table.insert(
-        3, "observed", counts[classes, table.groupby(classes).cumcount()] / table.rows.replace(0, np.nan)
-    )
-    table.insert(0, "feature", (column := model.schema.columns[position]).name)
+    inside, column = counts[classes, table.groupby(classes).cumcount()], model.schema.columns[position]
+    table.insert(3, "observed", inside / table.rows.replace(0, np.nan))
+    table.insert(0, "feature", column.name)
     table["ordered"] = column.levels is None or column.ordered
     return table.assign(value=table.value.map(str), toward=table.toward.map(str))
 

@@ -89,11 +89,9 @@ def _held_out(model: Model, learner: Learner, rows: Rows, positive: Any, costs: 
     both = {learner.name: probabilities, BASELINE: np.tile(prior, (len(rows), 1))}
     new_classes = ((0, 0), (0, len(rows.classes) - len(prior)))
     # The training rows say which class is the rarer, so that each new batch is judged on the same one.
-    chosen = (
-        rarer_of_two(prior)
-        if positive is None and np.ptp(prior)
-        else class_position(positive, rows.classes, "positive")
-    )
+    chosen = class_position(positive, rows.classes, "positive")
+    if chosen is None and np.ptp(prior):
+        chosen = rarer_of_two(prior)
     return HeldOut(
         classes=rows.classes,
         folds=1,
