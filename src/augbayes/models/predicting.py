@@ -14,9 +14,9 @@ from augbayes.models.model import Model
 from augbayes.models.reasons import reasons
 from augbayes.tables.coding import nominal_coding
 from augbayes.tables.columns import Features, blank_row
+from augbayes.tables.names import find_column
 from augbayes.tables.new_rows import NewRows
 from augbayes.tables.nodes import level_of, node_position
-from augbayes.tables.reading import find_column
 from augbayes.tables.schema import free_name
 
 
@@ -31,12 +31,10 @@ class Wanted:
 
 
 def prediction_table(model: Model, rows: NewRows, wanted: Wanted, jobs: int | None) -> pd.DataFrame:
-    kept = rows.carried
-    if wanted.keep and rows.whole is not None:
-        present = list(rows.whole)
-        # A comma separates names, unless it is part of one.
-        names = (name for text in wanted.keep for name in ([text] if text in present else text.split(",")))
-        kept = rows.whole[list(dict.fromkeys(find_column(name, present) for name in names))]
+    present = rows.cells.columns
+    # A comma separates names, unless it is part of one.
+    names = [name for text in wanted.keep for name in ([text] if text in present else text.split(","))]
+    kept = rows.cells.verbatim([find_column(name, present) for name in names] or rows.spare)
     if not rows.features.rows:
         return _beside(kept.reindex([0]), model, blank_row(model.schema.columns), wanted, jobs)[:0]
     return _beside(kept, model, rows.features, wanted, jobs)

@@ -21,6 +21,7 @@ from augbayes.tables.spellings import level_codes, spelled_codes
 FEW_VALUES = 10
 # On fewer rows, numpy recodes a column so fast that a kernel is not worth compiling.
 _LONG_COLUMN = 10_000
+_FIRST_ROWS = 200
 
 _CONTENTS = {
     **dict.fromkeys(("integer", "floating", "mixed-integer-float", "integer-na", "decimal"), "number"),
@@ -97,12 +98,10 @@ def declared_numeric(series: pd.Series) -> pd.Series:
 def is_nominal(cells: Array) -> bool:
     if isinstance(cells.dtype, pd.Float64Dtype):
         return False
-    if _content(cells) == "number" and cells.dtype.kind not in "iuf":
-        cells = _numbers(cells, "")
     if cells.dtype.kind not in "iuf":
-        return True
-    # The first rows settle most numeric columns without a pass over the rest.
-    return _few_whole_numbers(cells.take(np.arange(min(200, len(cells))))) and _few_whole_numbers(cells)
+        return _content(cells) != "number" or is_nominal(_numbers(cells, ""))
+    # The first rows settle most columns without a pass over the rest.
+    return _are_codes(cells[:_FIRST_ROWS]) and (len(cells) <= _FIRST_ROWS or _are_codes(pd.unique(cells)))
 
 
 def _content(cells: Array) -> str:
@@ -112,10 +111,10 @@ def _content(cells: Array) -> str:
     return _CONTENTS.get(pd.api.types.infer_dtype(cells), "levels")
 
 
-def _few_whole_numbers(cells: Array) -> bool:
-    distinct = pd.unique(cells)
-    distinct = distinct[pd.notna(distinct)]
-    return len(distinct) <= FEW_VALUES and all(float(value).is_integer() for value in distinct)
+def _are_codes(cells: Array) -> bool:
+    numbers = np.asarray(cells, float)
+    distinct = set(numbers[~np.isnan(numbers)].tolist())
+    return len(distinct) <= FEW_VALUES and all(map(float.is_integer, distinct))
 
 
 def column_labels(frame: pd.DataFrame) -> list[Any]:
@@ -168,6 +167,8 @@ def mostly_distinct(levels: int, rows: int) -> bool:
 
 def overridden_kinds(names: list[str], numeric: Any, categorical: Any) -> dict[str, Kind]:
     """The types set by an estimator's `numeric` and `categorical`."""
+    if numeric is None and categorical is None:
+        return {}
     as_numbers, as_levels = _chosen(numeric, names), _chosen(categorical, names)
     if both := as_numbers & as_levels:
         raise AugbayesError(f"{listed(sorted(both))} cannot be both numeric and categorical. Choose one.")
@@ -192,7 +193,7 @@ def match_features(
         if column.levels is None:
             values.append(_numbers(cells, column.name))
             continue
-        found, codes = _distinct(cells)
+        found, codes = distinct_values(cells)
         if tuple(found) == column.levels:
             values.append(np.ascontiguousarray(codes, dtype=code_type(len(found))))
             continue
@@ -206,11 +207,11 @@ def match_features(
 def read_labels(y: Any) -> tuple[np.ndarray, np.ndarray]:
     """The classes that occur, sorted and with their own type, and each row's code."""
     cells = y.array if isinstance(y, pd.Series) else y if hasattr(y, "dtype") else np.array(y, dtype=object)
-    found, codes = _distinct(cells)
+    found, codes = distinct_values(cells)
     if codes.min(initial=0) < 0:
         raise AugbayesError(f"{(codes < 0).sum():,} rows have no class. Leave them out or fill them in.")
     if len(found) > limits.CLASSES:
-        found, codes = _distinct(np.asarray(cells))
+        found, codes = distinct_values(np.asarray(cells))
     if len(found) > limits.CLASSES:
         raise AugbayesError(
             f"The target has {len(found):,} classes and the limit is {limits.CLASSES:,}. "
@@ -255,7 +256,8 @@ def _chosen(wanted: Collection[Any] | None, names: list[str]) -> set[str]:
     given = [] if wanted is None else list(wanted) if pd.api.types.is_list_like(wanted) else [wanted]
     if len(given) == len(names) and all(isinstance(flag, bool | np.bool_) for flag in given):
         return set(compress(names, given))
-    return {names[column_position(column, names)] for column in given}
+    known = set(names)
+    return {str(each) if str(each) in known else names[column_position(each, names)] for each in given}
 
 
 def _numbers(cells: Array, name: str) -> np.ndarray:
@@ -273,7 +275,8 @@ def _numbers(cells: Array, name: str) -> np.ndarray:
     return np.ascontiguousarray(plain, dtype=np.float64)
 
 
-def _distinct(cells: Array) -> tuple[list[Any], np.ndarray]:
+def distinct_values(cells: Array) -> tuple[list[Any], np.ndarray]:
+    """The values, and each row's position among them, which is -1 if it is missing."""
     if isinstance(cells, pd.Categorical):
         return _as_list(cells.categories.array), cells.codes
     try:
@@ -328,7 +331,7 @@ def check_level_count(name: str, count: int) -> None:
 
 
 def _levels_and_codes(cells: Array, name: str) -> tuple[tuple[Any, ...], np.ndarray]:
-    found, codes = _distinct(cells)
+    found, codes = distinct_values(cells)
     check_level_count(name, len(found))
     if isinstance(cells.dtype, pd.CategoricalDtype):
         return tuple(found), np.ascontiguousarray(codes)

@@ -21,7 +21,10 @@ def is_streamed(X: Any) -> bool:
 
 
 def has_names(X: Any) -> bool:
-    labels = getattr(X, "column_names" if isinstance(X, pa.Table) else "columns", ())
+    if isinstance(X, pd.DataFrame):
+        labels = column_labels(X)
+    else:
+        labels = getattr(X, "column_names" if isinstance(X, pa.Table) else "columns", [])
     return any(isinstance(label, str) for label in labels)
 
 

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import chain
 from typing import Any
 
@@ -40,10 +39,6 @@ class NewRows:
     @property
     def carried(self) -> pd.DataFrame:
         return self.cells.verbatim(self.spare)
-
-    @cached_property
-    def whole(self) -> pd.DataFrame:
-        return self.cells.frame
 
 
 @dataclass

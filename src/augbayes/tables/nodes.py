@@ -13,7 +13,7 @@ from augbayes.base.errors import AugbayesError, listed, unknown
 from augbayes.tables.coding import MISSING_LABEL, Coding, code_frame, note_scored_coding
 from augbayes.tables.columns import match_features
 from augbayes.tables.inputs import by_name
-from augbayes.tables.reading import find_column
+from augbayes.tables.names import find_column
 from augbayes.tables.sample import MISSING, Sample
 from augbayes.tables.spellings import spelled_codes
 
@@ -74,8 +74,8 @@ def coded_nodes(
         frame = by_name(frame, names)
     coding, sample = code_frame(frame)
     columns, cuts, codes = list(coding.columns), list(coding.cuts), list(sample.columns)
-    for node, kept in enumerate(earlier.cuts if earlier else ()):
-        if earlier and kept is not None and frame.dtypes.iloc[node].kind in "iuf":
+    for node, (kept, dtype) in enumerate(zip(earlier.cuts if earlier else (), frame.dtypes, strict=False)):
+        if earlier and kept is not None and dtype.kind in "iuf":
             own = Coding((earlier.columns[node],), (kept,), (False,))
             columns[node], cuts[node] = own.columns[0], kept
             [codes[node]] = own.codes(match_features(frame.iloc[:, [node]], own.columns))

@@ -14,9 +14,7 @@ from augbayes.base.text import TEXT
 from augbayes.tables.columns import Array, Column, Kind, declared_numeric, is_nominal
 from augbayes.tables.formats.cells import MISSING_TEXTS, UNNAMED, Cells, joined_cells
 from augbayes.tables.formats.choice import read_cells
-from augbayes.tables.names import ALL as ALL
 from augbayes.tables.names import chosen_kinds
-from augbayes.tables.names import find_column as find_column
 from augbayes.tables.numerals import LARGEST_EXACT, Notation, among, are_whole, matches, notations_as_attrs
 from augbayes.tables.options import Reading
 from augbayes.tables.values import notations_of, read_columns, tell_notes

@@ -246,7 +246,7 @@ def _schema(reader: Reader, columns: tuple[Column, ...], classes: np.ndarray) ->
 
 
 def _decoded(schema: Schema, chunk: Chunk, earlier: np.ndarray, in_fixed_order: bool = True) -> Block:
-    found, codes = chunk.labelled
+    found, codes = chunk.class_codes
     known = spelled_codes(found.tolist(), schema.classes.tolist())
     if min(known) < 0:
         raise AugbayesError(_CHANGED)

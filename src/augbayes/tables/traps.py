@@ -11,7 +11,14 @@ import numpy as np
 import pandas as pd
 
 from augbayes.base.borrowed import column_arrays
-from augbayes.tables.columns import FEW_VALUES, Array, Types, mostly_distinct, overridden_kinds
+from augbayes.tables.columns import (
+    FEW_VALUES,
+    Array,
+    Types,
+    distinct_values,
+    mostly_distinct,
+    overridden_kinds,
+)
 from augbayes.tables.keys import GROUPS, TIME
 from augbayes.tables.numerals import are_whole, holds_numbers
 from augbayes.tables.screening import (
@@ -95,11 +102,8 @@ def _seen(name: str, cells: Array) -> _Seen:
         known = ~np.isnan(numbers)
         values = np.unique(numbers[known])
         return _Seen(name, (values.searchsorted(numbers) + 1) * known, values, values)
-    try:
-        codes, values = pd.factorize(cells)
-    except (TypeError, NotImplementedError):  # Cells such as lists cannot be hashed.
-        codes, values = pd.factorize(pd.Series(cells).map(str))
-    return _Seen(name, codes + 1, np.asarray(values, dtype=object))
+    levels, codes = distinct_values(cells)
+    return _Seen(name, codes + 1, pd.Index(levels, object, tupleize_cols=False))
 
 
 def _date(name: str, fate: str) -> Trap:

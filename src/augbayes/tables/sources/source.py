@@ -55,8 +55,6 @@ class Chunk:
         """The classes that occur, and each row's position among them."""
         return class_codes(self.y, len(self.X))
 
-    labelled = property(lambda self: self.class_codes)
-
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Reader:
