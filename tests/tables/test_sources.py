@@ -23,6 +23,8 @@ def test_the_class_and_weights_may_be_names_of_columns(votes):
         NaiveBayes().fit(votes, "parti")
     with pytest.raises(AugbayesError, match="no column 'party' of true classes"):
         evaluate(named, X)
+    with pytest.raises(AugbayesError, match="Give one for each"):
+        NaiveBayes().fit(X.set_axis(range(4), axis=1), votes["party"], sample_weight=2)
 
 
 @pytest.mark.filterwarnings("ignore::augbayes.AugbayesWarning")

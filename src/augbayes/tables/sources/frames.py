@@ -21,8 +21,10 @@ def frame_source(X: Any, y: Any, weights: Any = None, name: str = "data", keys: 
     """`y`, `weights` and each of the `keys` may be the name of a column, which is then no feature."""
     frame, keys = as_frame(X), keys or {}
     carried = {role: _key_column(frame, role, given) for role, given in keys.items()}
-    taken = [given for given in (y, weights, *keys.values()) if _names_column(frame, given)]
-    y, weights = (_named_column(frame, each) for each in (y, weights))
+    # A number is no name here, since scikit-learn takes one as the weight of every row.
+    names = [each for each in (y, weights) if isinstance(each, str)]
+    y, weights = (_named_column(frame, each) if isinstance(each, str) else each for each in (y, weights))
+    taken = names + [given for given in keys.values() if _names_column(frame, given)]
     features = as_frame(frame.drop(columns=taken)) if taken else frame
     reader = Reader(
         target=_name_of(y),
@@ -37,7 +39,7 @@ def frame_source(X: Any, y: Any, weights: Any = None, name: str = "data", keys: 
 
 
 def _names_column(frame: Any, given: Any) -> bool:
-    return given is not None and pd.api.types.is_scalar(given) and given in frame.columns
+    return pd.api.types.is_scalar(given) and given in frame.columns
 
 
 def _named_column(frame: pd.DataFrame, given: Any) -> Any:
