@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
-from timing import duration, sampled
+from timing import WEKA, duration, sampled
 
 import augbayes
 
@@ -55,7 +55,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("models", nargs="*", default=["aode", "hnb", "a2de"], metavar="MODEL")
     parser.add_argument("--rows", type=int, default=100_000)
-    parser.add_argument("--weka", type=Path, default=Path("/usr/share/java/weka.jar"))
+    parser.add_argument("--weka", type=Path, default=WEKA)
     options = parser.parse_args()
     X, y = sampled("alarm", options.rows)
     codes = X.assign(target=y).apply(lambda column: column.cat.codes)

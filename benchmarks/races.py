@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from timing import timed
+from timing import WEKA, timed
 
 import augbayes
 from augbayes import AODE, TAN, HillClimbedNB, NaiveBayes
@@ -105,6 +105,17 @@ def cross_validation(X: pd.DataFrame, y: pd.Series) -> Result:
     theirs, _, probabilities = bnlearn("cv", X, y, held_out[0].fold)
     ours = pd.concat(held_out)[[f"p_{label}" for label in y.cat.categories]].to_numpy()
     return Result(seconds, theirs, *_close(ours, probabilities))
+
+
+def numeric_cross_validation(X: pd.DataFrame, y: pd.Series) -> Result:
+    """Weka draws its own folds, so only the accuracies compare."""
+    seconds, result = timed(lambda: augbayes.compare(X, y, models=["nb"], folds=10))
+    with tempfile.TemporaryDirectory() as folder:
+        X.assign(target="is " + y.astype(str)).to_csv(path := Path(folder, "rows.csv"), index=False)
+        command = ["java", "-cp", WEKA, Path(__file__).with_name("WekaFolds.java"), path]
+        theirs, accuracy = map(float, subprocess.run(command, capture_output=True, check=True).stdout.split())
+    gap = abs(result.summary.accuracy[0] - accuracy)
+    return Result(seconds, theirs, gap < 0.01, f"accuracy within {100 * gap:.1f} points")
 
 
 def _codes(X: pd.DataFrame, y: pd.Series) -> tuple[np.ndarray, np.ndarray]:

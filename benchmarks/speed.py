@@ -1,9 +1,9 @@
 """Time augbayes beside its peers in one run, one thread each, and check that the answers agree.
 
-    python benchmarks/speed.py [--only alarm,andes,letter,ong,others]
+    python benchmarks/speed.py [--only alarm,andes,letter,ong,numbers,others]
 
-It needs R (`augbayes install-r`) and the `benchmarks` extra. The exit status is 1 if answers disagree
-or a ratio is under its floor.
+It needs R (`augbayes install-r`) and the `benchmarks` extra, and Debian's weka for the numbers. The exit
+status is 1 if answers disagree or a ratio is under its floor.
 """
 
 import argparse
@@ -47,12 +47,24 @@ def alarm() -> Iterator[Entry]:
     large, medium = sampled("alarm", 10**6), sampled("alarm", 10**5)
     for (work, race), floor in zip(BNLEARN_RACES.items(), (20, 40, 15, 50), strict=True):
         yield Entry(work, "bnlearn", race, "Alarm", large, floor)
-    yield Entry("10-fold CV of nb, tan, hc", "bnlearn", races.cross_validation, "Alarm", medium, 80)
+    yield Entry("10-fold CV of nb, tan, hc", "bnlearn", races.cross_validation, "Alarm", medium, 180)
     yield Entry("AODE fit and predict", "scikit-bayes", races.aode_scikit_bayes, "Alarm", medium, 20)
 
 
-def against_bnlearn(name: str, data: Data) -> Iterator[Entry]:
-    return (Entry(work, "bnlearn", race, name, data) for work, race in BNLEARN_RACES.items())
+def against_bnlearn(name: str, data: Data, tan_floor: float = 1) -> Iterator[Entry]:
+    for work, race in BNLEARN_RACES.items():
+        yield Entry(work, "bnlearn", race, name, data, tan_floor if race is races.tan_fit else 1)
+
+
+def numbers() -> Iterator[Entry]:
+    for name in ("satimage", "letter"):
+        yield Entry(
+            "10-fold CV of nb, with MDL bins",
+            "Weka",
+            races.numeric_cross_validation,
+            name,
+            load_dataset(name),
+        )
 
 
 def others() -> Iterator[Entry]:
@@ -67,8 +79,9 @@ def others() -> Iterator[Entry]:
 GROUPS: dict[str, Callable[[], Iterator[Entry]]] = {
     "alarm": alarm,
     "andes": lambda: against_bnlearn("Andes", sampled("andes", 20_000)),
-    "letter": lambda: against_bnlearn("letter", nominal("letter")),
+    "letter": lambda: against_bnlearn("letter", nominal("letter"), tan_floor=3),
     "ong": lambda: (entry for name in ONG for entry in against_bnlearn(name, nominal(name))),
+    "numbers": numbers,
     "others": others,
 }
 

@@ -5,6 +5,7 @@ import statistics
 import time
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -12,6 +13,7 @@ import pandas as pd
 from augbayes import Network, read_network
 from augbayes.base.borrowed import example_path
 
+WEKA = Path("/usr/share/java/weka.jar")
 TARGETS = {"alarm": "HYPOVOLEMIA", "andes": "GOAL_2"}
 
 
