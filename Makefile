@@ -39,9 +39,10 @@ benchmark: .venv/installed-benchmarks r
 r: .venv/installed
 	-$(BIN)/augbayes install-r
 
-# Compile the kernels that tables with numbers, levels and missing cells need, so that first uses are quick.
+# Compile the kernels that tables with numbers, levels, missing cells and many rows need, so that first uses are quick.
 warm: .venv/installed
-	$(BIN)/augbayes compare credit-a segment tic-tac-toe --folds 2 -m nb -m tan -m hc -m kdb -m aode -m auto >/dev/null
+	$(BIN)/augbayes compare credit-a satimage audiology --folds 2 -m nb -m tan -m hc -m kdb -m aode -m auto >/dev/null
+	$(BIN)/augbayes learn tic-tac-toe --algorithm order >/dev/null
 
 .venv/installed: pyproject.toml src/augbayes/base/version.py
 	$(PYTHON) -m venv .venv
