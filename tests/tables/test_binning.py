@@ -5,7 +5,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from augbayes.tables.binning import bins_of, known_in_order, mdl_cuts, quantile_cuts
+from augbayes.tables.binning import bins_of, mdl_cuts, quantile_cuts, ranked
 
 
 def entropy(rows):
@@ -29,24 +29,24 @@ def fayyad_irani(rows):
     return [*fayyad_irani(low), (low[-1][0] + high[0][0]) / 2, *fayyad_irani(high)]
 
 
-@given(st.integers(0, 10**6))
-def test_mdl_cuts_match_the_published_algorithm(seed):
+@given(st.integers(0, 10**6), st.sampled_from([0, 1]))
+def test_mdl_cuts_match_the_published_algorithm(seed, decimals):
     rng = np.random.default_rng(seed)
     labels, weights = rng.integers(0, 4, 60), rng.integers(1, 4, 60)
-    values = (labels + rng.normal(0, rng.uniform(0.2, 1.5), 60)).round(1)
+    values = (labels + rng.normal(0, rng.uniform(0.2, 1.5), 60)).round(decimals)
     expected = fayyad_irani(sorted(zip(values.repeat(weights), labels.repeat(weights), strict=True)))
-    np.testing.assert_allclose(mdl_cuts(values, labels, 4, weights.astype(float)), expected)
+    np.testing.assert_allclose(mdl_cuts(ranked(values, labels, 4), weights.astype(float)), expected)
 
 
 @given(st.integers(0, 10**6), st.sampled_from([1, 0.37]))
-def test_rows_of_no_weight_take_no_part_in_a_shared_order(seed, unit):
+def test_rows_of_no_weight_take_no_part(seed, unit):
     rng = np.random.default_rng(seed)
     labels, weights = rng.integers(0, 3, 300), rng.integers(0, 3, 300) * unit
     values = np.where(rng.random(300) < 0.1, np.nan, (labels + rng.normal(0, 0.7, 300)).round(1))
     kept = weights > 0
-    alone = mdl_cuts(values[kept], labels[kept], 3, weights[kept])
+    alone = mdl_cuts(ranked(values[kept], labels[kept], 3), weights[kept])
     assert len(alone)
-    assert mdl_cuts(values, labels, 3, weights, known_in_order(values)).tolist() == alone.tolist()
+    assert mdl_cuts(ranked(values, labels, 3), weights).tolist() == alone.tolist()
 
 
 @given(st.lists(st.floats(allow_nan=False, allow_infinity=False), max_size=40), st.lists(st.floats()))
@@ -58,11 +58,11 @@ def test_bins_are_those_of_numpys_search(cuts, values):
 
 def test_cuts_are_finite_and_ignore_missing_values():
     values = np.repeat([-np.inf, 1.0, np.nan, np.inf], 20)
-    cuts = mdl_cuts(values, np.repeat([0, 1, 0, 2], 20), 3)
+    cuts = mdl_cuts(ranked(values, np.repeat([0, 1, 0, 2], 20), 3))
     assert np.isfinite(cuts).all()
     assert np.searchsorted(cuts, [-np.inf, 1.0, np.inf]).tolist() == [0, 1, 2]
     assert (
-        len(mdl_cuts(np.full(5, np.nan), np.zeros(5, int), 1))
+        len(mdl_cuts(ranked(np.full(5, np.nan), np.zeros(5, int), 1)))
         == len(quantile_cuts(np.full(5, np.nan), 3))
         == 0
     )

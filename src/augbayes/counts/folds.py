@@ -11,7 +11,7 @@ from augbayes.counts.store import Counts, Query, Scope, SparseCounts
 from augbayes.tables.sample import Sample
 
 # The most cells that are counted ahead for other folds: in one query, and in all.
-_QUERY_CELLS, _ALL_CELLS = 1 << 17, 1 << 22
+_QUERY_CELLS, _ALL_CELLS = 1 << 18, 1 << 22
 
 
 class Folds:

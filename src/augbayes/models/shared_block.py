@@ -1,14 +1,14 @@
 """The work on a block in memory that its splits share: sorting its numbers, and counting its levels."""
 
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
 from augbayes.counts.folds import FoldCounts, Folds
 from augbayes.counts.store import Counts
-from augbayes.tables.binning import known_in_order
-from augbayes.tables.coding import Coding, coded_rows
+from augbayes.tables.binning import Ranked
+from augbayes.tables.coding import Coding, coded_rows, ranked_column
 from augbayes.tables.rows import ALL_ROWS, Rows, Split
 from augbayes.tables.sample import Sample
 
@@ -29,13 +29,12 @@ class SharedBlock:
             for fold, split in enumerate(own)
         }
         self._latest: _Repeat | None = None
+        self._ranked: dict[int, Ranked] = {}
 
-    @cached_property
-    def orders(self) -> dict[int, np.ndarray]:
-        """The `known_in_order` of each numeric column."""
-        features, positions = self.rows.features, np.min_scalar_type(len(self.rows))
-        numeric = (index for index, column in enumerate(features.columns) if column.levels is None)
-        return {index: known_in_order(features.values[index]).astype(positions) for index in numeric}
+    def ranked(self, index: int) -> Ranked:
+        if index not in self._ranked:
+            self._ranked[index] = ranked_column(self.rows, index)
+        return self._ranked[index]
 
     def tested(self, split: Split) -> Rows:
         if split not in self._places:

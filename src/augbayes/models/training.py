@@ -78,7 +78,7 @@ class BlockTraining(Training):
         # The rows that the split does not train on get no weight, and so take no part.
         block, split = self._block, self.split
         weights = np.bincount(split.training_rows(len(block)), split.training_weights(block), len(block))
-        return learn_cuts(replace(block, weights=weights.astype(float)), binning, self._shared.orders)
+        return learn_cuts(replace(block, weights=weights.astype(float)), binning, self._shared.ranked)
 
     def _count(self, binning: Binning, jobs: int | None) -> tuple[Coding, Counts]:
         coding = self.learn_coding(binning)

@@ -1,5 +1,7 @@
 """Cut points for a numeric column. A bin holds its upper cut: (low, high]."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from augbayes.base.jit import filling_kernel, inlined, read_only
@@ -64,32 +66,44 @@ def _above_rounding(cuts: np.ndarray, values: np.ndarray) -> np.ndarray:
     return np.where((cuts < raised) & (raised < following), raised, cuts)
 
 
-def known_in_order(values: np.ndarray) -> np.ndarray:
-    """The positions of the values that are not missing, from the least value up."""
+class Ranked(NamedTuple):
+    """A column's values from the least up, each with a class. The weights of the rows are not yet counted.
+
+    `of_row` is each row's entry, or one past the last if its value is missing.
+    """
+
+    values: np.ndarray
+    labels: np.ndarray
+    of_row: np.ndarray
+    n_classes: int
+
+
+def ranked(values: np.ndarray, labels: np.ndarray, n_classes: int) -> Ranked:
+    """Where values repeat often, the rows with the same value and class share an entry."""
     # One NaN would make numpy's sort several times slower.
     known = np.flatnonzero(~np.isnan(values))
-    return known[np.argsort(values[known])]
+    order = known[np.argsort(values[known])]
+    entries, classes, places = values.take(order), labels.take(order), np.arange(len(order))
+    is_first = np.ones(len(order), np.bool_)
+    is_first[1:] = entries[1:] != entries[:-1]
+    if (distinct := np.count_nonzero(is_first)) * n_classes < len(order):
+        places = (is_first.cumsum() - 1) * n_classes + classes
+        entries, classes = entries[is_first].repeat(n_classes), np.tile(np.arange(n_classes), distinct)
+    of_row = np.full(len(values), len(entries), np.min_scalar_type(len(entries)))
+    of_row[order] = places
+    return Ranked(entries, classes.astype(np.uint16), of_row, n_classes)
 
 
-def mdl_cuts(
-    values: np.ndarray,
-    labels: np.ndarray,
-    n_classes: int,
-    weights: np.ndarray | None = None,
-    order: np.ndarray | None = None,
-) -> np.ndarray:
+def mdl_cuts(column: Ranked, weights: np.ndarray | None = None) -> np.ndarray:
     """Fayyad and Irani (1993): split at the least class entropy while the split pays for its description.
 
-    `order` is `known_in_order(values)`, if that is at hand. Rows of weight zero take no part.
+    Rows of weight zero take no part.
     """
-    order = known_in_order(values) if order is None else order
-    order = order if weights is None else order[weights.take(order) > 0]
-    ordered, starts = values.take(order), np.zeros(len(order), np.bool_)
-    rows = (
-        labels.take(order).astype(np.uint16),
-        np.ones(len(order)) if weights is None else weights.take(order),
-    )
-    _mark_starts(ordered, *rows, n_log_n_table(), np.empty((4, n_classes)), starts)
+    mass = np.bincount(column.of_row, weights, len(column.values) + 1)[:-1].astype(np.float64, copy=False)
+    kept = np.flatnonzero(mass)
+    ordered, starts = column.values.take(kept), np.zeros(len(kept), np.bool_)
+    scratch = np.empty((4, column.n_classes))
+    _mark_starts(ordered, column.labels.take(kept), mass.take(kept), n_log_n_table(), scratch, starts)
     low, high = ordered[:-1][starts[1:]], ordered[starts]
     with np.errstate(invalid="ignore"):
         middle = low / 2 + high / 2

@@ -1,6 +1,6 @@
 """From typed columns to codes: bins for numbers, and a level for missing where asked."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -10,7 +10,7 @@ import pandas as pd
 
 from augbayes.base import limits
 from augbayes.base.errors import AugbayesError, check_choice, check_integer, listed, notify
-from augbayes.tables.binning import bins_of, mdl_cuts, quantile_cuts
+from augbayes.tables.binning import Ranked, bins_of, mdl_cuts, quantile_cuts, ranked
 from augbayes.tables.columns import Column, Features, read_features
 from augbayes.tables.rows import Rows
 from augbayes.tables.sample import MISSING, Sample, code_type, with_missing_as
@@ -92,18 +92,21 @@ def _bin_labels(cuts: np.ndarray) -> list[str]:
 
 
 def learn_cuts(
-    rows: Rows, binning: Binning, orders: Mapping[int, np.ndarray] | None = None
+    rows: Rows, binning: Binning, rank: Callable[[int], Ranked] | None = None
 ) -> tuple[np.ndarray | None, ...]:
-    """The cuts of each numeric column, and None for each nominal one. `orders` are its `known_in_order`."""
+    """The cuts of each numeric column, and None for each nominal one. `rank` may remember `ranked_column`."""
 
     def cuts(index: int) -> np.ndarray:
-        values = rows.features.values[index]
         if binning.method == "quantile":
-            return quantile_cuts(values, binning.bins, rows.weights)
-        return mdl_cuts(values, rows.labels, len(rows.classes), rows.weights, (orders or {}).get(index))
+            return quantile_cuts(rows.features.values[index], binning.bins, rows.weights)
+        return mdl_cuts(rank(index) if rank else ranked_column(rows, index), rows.weights)
 
     columns = rows.features.columns
     return tuple(cuts(index) if column.levels is None else None for index, column in enumerate(columns))
+
+
+def ranked_column(rows: Rows, index: int) -> Ranked:
+    return ranked(rows.features.values[index], rows.labels, len(rows.classes))
 
 
 def coded_rows(rows: Rows, coding: Coding) -> Sample:
