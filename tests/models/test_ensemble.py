@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize, special, stats
 
-from augbayes.models.auto import chains
 from augbayes.models.auto.cases import Draw, gather_cases
 from augbayes.models.auto.discrete import Estimates, draw_shape, learn_discrete
 from augbayes.models.auto.gaussian import log_factors
@@ -73,8 +72,8 @@ def test_scores_are_the_weighted_steps_up_to_the_first_unknown_value(seed):
     member = Member(seed)
     shape, weights = member.shape, member.rng.random(len(member.shape.layout), np.float32)
     coded = member.rng.permuted(member.coded, axis=1)[:, :6] * (member.rng.random((5, 6)) > 0.2)
-    table = chains.weigh_steps(shape.layout, member.estimates.logs, weights)
-    scores = chains.look_up(table, shape.locate(coded, np.arange(6)), shape.ends)
+    table = member.estimates.weighted(weights)
+    scores = shape.look_up(table, shape.locate(coded, np.arange(6)))
     expected = [weights @ member.steps(member.logs(coded, row)) for row in range(6)]
     assert shape.depths.max() >= 2
     np.testing.assert_allclose(scores, expected, atol=1e-4)
@@ -86,7 +85,7 @@ def test_leave_one_out_equals_counting_without_the_row(seed):
     draw = member.all.take(np.arange(6))
     cells, own = member.estimates.left_out(draw)
     rivals = (draw.labels + np.arange(1, member.cases.n_classes)[:, None]) % member.cases.n_classes
-    gaps = chains.step_gaps(member.shape.layout, member.estimates.logs, cells, own, rivals)
+    gaps = member.estimates.gaps(cells, own, rivals)
     unfitted = Recipe(weighing_steps=0)
     prior = np.zeros(member.cases.n_classes)
     _, scores = learn_discrete(member.shape, member.cases, member.coded, prior, draw, draw, unfitted)

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from augbayes.base.jit import kernel
+from augbayes.base.jit import filling_kernel, kernel
 from augbayes.base.logarithms import n_log_n_table
 from augbayes.counts.store import Counts, pair_queries, single_queries
 
@@ -93,19 +93,23 @@ def _looked_up(n_log_n: np.ndarray, block: np.ndarray, strata: int, sizes: np.nd
     return terms
 
 
-@kernel
 def _information(block: np.ndarray, strata: int, sizes: np.ndarray) -> np.ndarray:
     """Within strata of rows, the information between the rows and each run of columns of the given sizes."""
-    height = len(block) // strata
-    totals, terms = np.zeros(len(sizes)), np.zeros(len(sizes))
-    row_sums, column_sums = np.empty(height), np.empty(block.shape[1])
+    terms, room = np.zeros((2, len(sizes))), block.size // strata + 1
+    _add_terms(block, len(block) // strata, sizes, np.empty((3, room)), np.empty(room, np.uint64), terms)
+    return terms[0]
+
+
+@filling_kernel
+def _add_terms(
+    block: np.ndarray, height: int, sizes: np.ndarray, work: np.ndarray, places: np.ndarray, sums: np.ndarray
+) -> None:
+    terms, totals, row_sums, column_sums, cells = sums[0], sums[1], work[0], work[1], work[2]
     # Most cells of a large table are empty, in no order that a branch could predict, so the rest are listed.
-    room = block.size // strata + 1
-    cells, places = np.empty(room), np.empty(room, np.uint64)
     for top in range(0, len(block), height):
         left = 0
-        for index, size in enumerate(sizes):
-            found = np.uint64(0)
+        for index in range(len(sizes)):
+            found, size = np.uint64(0), sizes[index]
             for row in range(height):
                 row_sum = 0.0
                 for column in range(size):
@@ -128,4 +132,3 @@ def _information(block: np.ndarray, strata: int, sizes: np.ndarray) -> np.ndarra
             left += size
     for index in range(len(sizes)):
         terms[index] = max(terms[index] / totals[index], 0.0) if totals[index] > 0 else 0.0
-    return terms

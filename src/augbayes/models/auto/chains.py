@@ -6,34 +6,27 @@ cells run over the child's bin and then the context, in which the latest parent 
 step is copies of the shape of the one before, and every inner loop is contiguous. After the last bin
 comes one more, for each context's total. Cell 0 scores nothing, and stands for an unknown child.
 
-Indices are unsigned, since numba's check for negative ones keeps loops from being vectorised.
+Most kernels take that array flat, with the number of classes. Indices are unsigned, since numba's check for
+negative ones keeps loops from being vectorised.
 """
 
 import numpy as np
 from numpy import float32, int32, uint32, uintp
 
-from augbayes.base.jit import inlined, kernel
+from augbayes.base.jit import filling_kernel, inlined
 
 # The columns of a layout, which has a row for each step. PARENT is -1 in the first step of a chain.
 CHILD, PARENT, SIZE, CONTEXTS, START = range(5)
 
 
-@kernel
 def lay_out(parents: np.ndarray, sizes: np.ndarray, parent_sizes: np.ndarray) -> np.ndarray:
     """parents[feature] is padded with -1. A feature with one bin says nothing, and gets no chain."""
-    layout = np.empty((len(sizes) * (parents.shape[1] + 1), 5), np.int64)
-    steps, start = 0, 1
-    for child, size in enumerate(sizes):
-        contexts = 1
-        for depth in range(parents.shape[1] + 1 if size > 1 else 0):
-            parent = parents[child, depth - 1] if depth else -1
-            if depth and parent < 0:
-                break
-            contexts *= parent_sizes[parent] if depth else 1
-            for column, value in enumerate((child, parent, size, contexts, start)):
-                layout[steps, column] = value
-            steps, start = steps + 1, start + (size + 1) * contexts
-    return layout[:steps]
+    latest = np.hstack([np.full((len(sizes), 1), -1), parents])
+    contexts = np.where(latest < 0, 1, parent_sizes[latest]).cumprod(axis=1)
+    is_step = (latest >= 0) | (np.arange(latest.shape[1]) == 0)
+    child, _ = steps = (is_step & (sizes[:, None] > 1)).nonzero()
+    cells = (sizes[child] + 1) * contexts[steps]
+    return np.column_stack([child, latest[steps], sizes[child], contexts[steps], 1 + cells.cumsum() - cells])
 
 
 def cell_count(layout: np.ndarray) -> int:
@@ -42,11 +35,16 @@ def cell_count(layout: np.ndarray) -> int:
     return int(layout[-1, START] + (layout[-1, SIZE] + 1) * layout[-1, CONTEXTS])
 
 
-@kernel
-def locate(layout: np.ndarray, child_bins: np.ndarray, parent_bins: np.ndarray) -> np.ndarray:
-    """cells[step, row]. From an unknown parent on, a row stays in the last cell that it reached."""
-    rows = child_bins.shape[1]
-    cells, contexts = np.empty((len(layout), rows), int32), np.empty(rows, int32)
+@filling_kernel
+def locate(
+    layout: np.ndarray,
+    child_bins: np.ndarray,
+    parent_bins: np.ndarray,
+    contexts: np.ndarray,
+    cells: np.ndarray,
+) -> None:
+    """Fill cells[step, row]. From an unknown parent on, a row stays in the last cell that it reached."""
+    rows = len(contexts)
     for step in range(len(layout)):
         child, found = child_bins[layout[step, CHILD]], cells[step]
         start, width = int32(layout[step, START]), int32(layout[step, CONTEXTS])
@@ -63,10 +61,9 @@ def locate(layout: np.ndarray, child_bins: np.ndarray, parent_bins: np.ndarray) 
             context = int32(contexts[row] + parent[row] * stride)
             contexts[row] = context | lost
             found[row] = (int32(start + child[row] * width + context) & ~lost) | (before[row] & lost)
-    return cells
 
 
-@kernel
+@filling_kernel
 def tally(
     layout: np.ndarray,
     ends: np.ndarray,
@@ -74,11 +71,11 @@ def tally(
     parent_bins: np.ndarray,
     labels: np.ndarray,
     weights: np.ndarray,
-    counts: np.ndarray,
+    entries: np.ndarray,
+    flat: np.ndarray,
+    classes: int,
 ) -> None:
     """Add training rows, in which nothing is unknown, to the last step of each chain."""
-    flat, classes = counts.ravel(), counts.shape[1]
-    entries = np.empty(len(labels), uint32)
     for end in ends:
         child, start = child_bins[layout[end, CHILD]], uint32(layout[end, START] * classes)
         stride = uint32(layout[end, CONTEXTS] * classes)
@@ -100,10 +97,9 @@ def _add(flat: np.ndarray, target: int, source: int, length: int) -> None:
         flat[uintp(target) + index] += flat[uintp(source) + index]
 
 
-@kernel
-def marginalise(layout: np.ndarray, counts: np.ndarray) -> None:
+@filling_kernel
+def marginalise(layout: np.ndarray, flat: np.ndarray, classes: int) -> None:
     """Fill in the earlier steps of each chain, and each step's totals."""
-    flat, classes = counts.ravel(), counts.shape[1]
     for step in range(len(layout) - 1, -1, -1):
         start, width = layout[step, START] * classes, layout[step, CONTEXTS] * classes
         for child in range(layout[step, SIZE]):
@@ -134,19 +130,24 @@ def frequencies(layout: np.ndarray, counts: np.ndarray) -> np.ndarray:
     return shares
 
 
-@kernel
+@filling_kernel
 def smooth(
-    layout: np.ndarray, counts: np.ndarray, shares: np.ndarray, pull: float, thin: float, out: np.ndarray
+    layout: np.ndarray,
+    seen: np.ndarray,
+    classes: int,
+    shares: np.ndarray,
+    pull: float,
+    thin: float,
+    smoothed: np.ndarray,
 ) -> None:
     """Each step backs off to the one with a parent fewer, and the first to the child's `shares`."""
-    classes, seen, smoothed = counts.shape[1], counts.ravel(), out.ravel()
     for step in range(len(layout)):
         size, start, width = layout[step, SIZE], layout[step, START], layout[step, CONTEXTS] * classes
         if layout[step, PARENT] < 0:
             for cell in range(start, start + size):
                 for label in range(classes):
-                    total = counts[start + size, label]
-                    out[cell, label] = _backed_off(counts[cell, label], total, shares[cell], pull, thin)
+                    here, totals = uintp(cell * classes + label), uintp((start + size) * classes + label)
+                    smoothed[here] = _backed_off(seen[here], seen[totals], shares[cell], pull, thin)
             continue
         block = layout[step - 1, CONTEXTS] * classes
         for child in range(size):
@@ -159,10 +160,11 @@ def smooth(
                     )
 
 
-@kernel
+@filling_kernel
 def left_out(
     layout: np.ndarray,
-    counts: np.ndarray,
+    flat: np.ndarray,
+    classes: int,
     shares: np.ndarray,
     pull: float,
     thin: float,
@@ -173,7 +175,7 @@ def left_out(
     out: np.ndarray,
 ) -> None:
     """p[step, row] of training rows under their own class, with each row's unit taken out of its counts."""
-    rows, classes, flat = len(labels), uint32(counts.shape[1]), counts.ravel()
+    rows = len(labels)
     seen, totals, latest = work[0], work[1], work[2]
     first = 0
     for step in range(len(layout)):
@@ -184,7 +186,7 @@ def left_out(
         last_bin, width = layout[first, START] + layout[step, SIZE], layout[step, CONTEXTS] * classes
         # Gathering comes apart from the arithmetic, so that the latter is vectorised.
         for row in range(rows):
-            entry = uint32(uint32(cells[step, row]) * classes + uint32(labels[row]))
+            entry = uint32(uint32(cells[step, row]) * uint32(classes) + uint32(labels[row]))
             seen[row] = flat[entry] - units[row]
             totals[row] = flat[uint32(entry + (last_bin - cells[first, row]) * width)] - units[row]
         for row in range(rows):
@@ -192,13 +194,17 @@ def left_out(
             out[step, row] = latest[row] = _backed_off(own, total, latest[row], pull, thin)
 
 
-@kernel
+@filling_kernel
 def step_gaps(
-    layout: np.ndarray, logs: np.ndarray, cells: np.ndarray, own: np.ndarray, rivals: np.ndarray
-) -> np.ndarray:
-    """gaps[step, rival, row]: what each step adds to the log odds of a rival class against the row's own."""
-    gaps = np.empty((len(layout), len(rivals), cells.shape[1]), float32)
-    so_far = np.empty(rivals.shape, float32)
+    layout: np.ndarray,
+    logs: np.ndarray,
+    cells: np.ndarray,
+    own: np.ndarray,
+    rivals: np.ndarray,
+    so_far: np.ndarray,
+    gaps: np.ndarray,
+) -> None:
+    """Fill gaps[step, rival, row] with what each step adds to a rival's log odds against the row's class."""
     for step in range(len(layout)):
         first = layout[step, PARENT] < 0
         for rival in range(len(rivals)):
@@ -206,14 +212,13 @@ def step_gaps(
                 gap = logs[uint32(cells[step, row]), uint32(rivals[rival, row])] - own[step, row]
                 gaps[step, rival, row] = gap if first else gap - so_far[rival, row]
                 so_far[rival, row] = gap
-    return gaps
 
 
-@kernel
-def weigh_steps(layout: np.ndarray, logs: np.ndarray, weights: np.ndarray) -> np.ndarray:
+@filling_kernel
+def weigh_steps(
+    layout: np.ndarray, log: np.ndarray, classes: int, weights: np.ndarray, summed: np.ndarray
+) -> None:
     """For each cell, the weighted sum of its chain's steps so far: all that a prediction looks up."""
-    classes, scores = logs.shape[1], np.zeros(logs.shape, float32)
-    log, summed = logs.ravel(), scores.ravel()
     for step in range(len(layout)):
         start, width, weight = layout[step, START] * classes, layout[step, CONTEXTS] * classes, weights[step]
         if layout[step, PARENT] < 0:
@@ -227,16 +232,13 @@ def weigh_steps(layout: np.ndarray, logs: np.ndarray, weights: np.ndarray) -> np
                 for index in range(uintp(block)):
                     change = log[uintp(at) + index] - log[above + index]
                     summed[uintp(at) + index] = summed[above + index] + weight * change
-    return scores
 
 
-@kernel
-def look_up(table: np.ndarray, cells: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    """sums[row, class] over the chains."""
-    sums = np.zeros((cells.shape[1], table.shape[1]))
+@filling_kernel
+def add_ends(table: np.ndarray, cells: np.ndarray, ends: np.ndarray, sums: np.ndarray) -> None:
+    """Add the last step of each chain to sums[row, class]."""
     for step in ends:
         for row in range(len(sums)):
             cell = uint32(cells[step, row])
             for label in range(table.shape[1]):
                 sums[row, label] += table[cell, label]
-    return sums

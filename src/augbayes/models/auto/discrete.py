@@ -54,7 +54,16 @@ class Shape:
         return as_child, recode(coded, rows, self.offsets, self.parent_bins)
 
     def locate(self, coded: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        return chains.locate(self.layout, *self.bins(coded, rows))
+        """cells[step, row]"""
+        cells = np.empty((len(self.layout), len(rows)), np.int32)
+        chains.locate(self.layout, *self.bins(coded, rows), np.empty(len(rows), np.int32), cells)
+        return cells
+
+    def look_up(self, table: np.ndarray, cells: np.ndarray) -> np.ndarray:
+        """sums[row, class] over the chains."""
+        sums = np.zeros((cells.shape[1], table.shape[1]))
+        chains.add_ends(table, cells, self.ends, sums)
+        return sums
 
     def blocks(self, rows: int) -> Iterator[np.ndarray]:
         """Runs of rows short enough for their cells to stay in cache."""
@@ -73,7 +82,7 @@ class DiscreteMember:
         """[row, class]"""
         shape = self.shape
         blocks = (shape.locate(coded, rows) for rows in shape.blocks(coded.shape[1]))
-        return np.concatenate([chains.look_up(self.table, cells, shape.ends) for cells in blocks])
+        return np.concatenate([shape.look_up(self.table, cells) for cells in blocks])
 
     def add_terms(self, coded: np.ndarray, share: float, terms: np.ndarray) -> None:
         """Add to terms[row, feature, class]."""
@@ -107,15 +116,16 @@ class Estimates:
         layout = shape.layout
         # float32 counts one by one up to 2 ** 24.
         precision = np.float32 if cases.total < 2**24 else np.float64
-        self._counts = np.zeros((chains.cell_count(layout), cases.n_classes), precision)
+        counts = np.zeros((chains.cell_count(layout), cases.n_classes), precision)
+        self._counts = counts.ravel(), cases.n_classes
         for rows in shape.blocks(len(cases.labels)):
-            labels, weights = cases.labels[rows], cases.weights[rows]
-            chains.tally(layout, shape.ends, *shape.bins(coded, rows), labels, weights, self._counts)
-        chains.marginalise(layout, self._counts)
+            own = cases.labels[rows], cases.weights[rows], np.empty(len(rows), np.uint32)
+            chains.tally(layout, shape.ends, *shape.bins(coded, rows), *own, *self._counts)
+        chains.marginalise(layout, *self._counts)
         thin = np.float32(recipe.thin / cases.n_classes)
-        self._prior = chains.frequencies(layout, self._counts), np.float32(recipe.back_off), thin
-        smoothed = np.ones(self._counts.shape, np.float32)
-        chains.smooth(layout, self._counts, *self._prior, smoothed)
+        self._prior = chains.frequencies(layout, counts), np.float32(recipe.back_off), thin
+        smoothed = np.ones(counts.shape, np.float32)
+        chains.smooth(layout, *self._counts, *self._prior, smoothed.ravel())
         self.logs = np.log(smoothed, out=smoothed)
 
     def left_out(self, draw: Draw) -> tuple[np.ndarray, np.ndarray]:
@@ -123,8 +133,22 @@ class Estimates:
         cells = self._shape.locate(self._coded, draw.rows)
         units = self._cases.units[draw.rows].astype(np.float32)
         own, work = np.empty(cells.shape, np.float32), np.empty((3, len(units)), np.float32)
-        chains.left_out(self._shape.layout, self._counts, *self._prior, cells, draw.labels, units, work, own)
+        chains.left_out(self._shape.layout, *self._counts, *self._prior, cells, draw.labels, units, work, own)
         return cells, np.log(own, out=own)
+
+    def gaps(self, cells: np.ndarray, own: np.ndarray, rivals: np.ndarray) -> np.ndarray:
+        """[step, rival, row], from `left_out`."""
+        gaps = np.empty((len(cells), *rivals.shape), np.float32)
+        chains.step_gaps(
+            self._shape.layout, self.logs, cells, own, rivals, np.empty(rivals.shape, np.float32), gaps
+        )
+        return gaps
+
+    def weighted(self, weights: np.ndarray) -> np.ndarray:
+        """The table of a member whose steps have these weights."""
+        table = np.zeros_like(self.logs)
+        chains.weigh_steps(self._shape.layout, self.logs.ravel(), table.shape[1], weights, table.ravel())
+        return table
 
 
 def learn_discrete(
@@ -140,13 +164,13 @@ def learn_discrete(
     layout, estimates = shape.layout, Estimates(shape, cases, coded, recipe)
     cells, own = estimates.left_out(draw)
     rivals = strongest_rivals(
-        lambda: _START_WEIGHT * chains.look_up(estimates.logs, cells, shape.ends),
+        lambda: _START_WEIGHT * shape.look_up(estimates.logs, cells),
         log_prior,
         draw.labels,
         _RIVALS,
     )
     weights = fit_weights(
-        chains.step_gaps(layout, estimates.logs, cells, own, rivals),
+        estimates.gaps(cells, own, rivals),
         rivals,
         draw,
         log_prior,
@@ -155,7 +179,7 @@ def learn_discrete(
         Precisions(shared=1.0, group=4.0, own=recipe.shrinkage),
         recipe.weighing_steps,
     )
-    member = DiscreteMember(shape, chains.weigh_steps(layout, estimates.logs, weights))
+    member = DiscreteMember(shape, estimates.weighted(weights))
 
     # Each step adds its change from the step before, so a log probability has its weight less the next one's.
     net = weights.copy()
@@ -163,6 +187,6 @@ def learn_discrete(
     scores = np.empty((len(pooling.rows), cases.n_classes))
     for rows in shape.blocks(len(scores)):
         cells, own = estimates.left_out(pooling.take(rows))
-        scores[rows] = chains.look_up(member.table, cells, shape.ends)
+        scores[rows] = shape.look_up(member.table, cells)
         scores[rows, pooling.labels[rows]] = np.einsum("s,sr->r", net, own)
     return member, scores

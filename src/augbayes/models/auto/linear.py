@@ -73,7 +73,7 @@ def learn_linear(
     held_out = np.empty((len(pooling.rows), cases.n_classes))
     for fold, table in enumerate(tables):
         own = folds[pooling.rows] == fold
-        held_out[own] = chains.look_up(table, shape.locate(coded, pooling.rows[own]), shape.ends)
+        held_out[own] = shape.look_up(table, shape.locate(coded, pooling.rows[own]))
     return DiscreteMember(shape, tables.mean(axis=0)), held_out
 
 

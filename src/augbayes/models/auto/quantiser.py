@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from augbayes.base.jit import filling_kernel, kernel
+from augbayes.base.jit import filling_kernel
 from augbayes.models.auto.cases import Cases
 from augbayes.tables.binning import bins_of
 from augbayes.tables.columns import Features
@@ -108,15 +108,21 @@ def _number_bins(
         sizes[column] = size
 
 
-@kernel
 def recode(coded: np.ndarray, rows: np.ndarray, offsets: np.ndarray, bin_of_cell: np.ndarray) -> np.ndarray:
     """bins[column, row] of the chosen rows of coded[column, row]."""
     bins = np.empty((len(coded), len(rows)), np.int16)
+    _recode(coded, rows, offsets, bin_of_cell, bins)
+    return bins
+
+
+@filling_kernel
+def _recode(
+    coded: np.ndarray, rows: np.ndarray, offsets: np.ndarray, bin_of_cell: np.ndarray, bins: np.ndarray
+) -> None:
     for column in range(len(coded)):
         own, cells = bin_of_cell[offsets[column] :], coded[column]
         for index in range(len(rows)):
             bins[column, index] = own[np.uint16(cells[np.uintp(rows[index])])]
-    return bins
 
 
 def learn_quantiser(cases: Cases) -> tuple[Quantiser, CellLayout, np.ndarray]:

@@ -39,13 +39,6 @@ def go_down(nodes: np.ndarray, bins: np.ndarray, steps: int, at: np.ndarray) -> 
             at[row] = child_of(nodes, at[row], bins, row)
 
 
-@filling_kernel
-def add_leaves(values: np.ndarray, at: np.ndarray, scores: np.ndarray) -> None:
-    for row in range(len(at)):
-        for label in range(values.shape[1]):
-            scores[row, label] += values[at[row], label]
-
-
 @kernel
 def add_steps(nodes: np.ndarray, values: np.ndarray, bins: np.ndarray, terms: np.ndarray) -> None:
     """Add the change in value at each step down one tree to terms[row, column, class].

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from augbayes.models.auto.quantiser import recode
-from augbayes.models.auto.tree_steps import DEPTH, add_leaves, add_steps, go_down
+from augbayes.models.auto.tree_steps import DEPTH, add_steps, go_down
 from augbayes.networks.graph import Arc
 
 
@@ -32,7 +32,7 @@ class TreeMember:
         for nodes, values in self._trees():
             at = np.zeros(len(bins), np.uint32)
             go_down(nodes, bins, DEPTH, at)
-            add_leaves(values, at, scores)
+            scores += values.take(at, axis=0)
         return scores
 
     def add_terms(self, coded: np.ndarray, share: float, terms: np.ndarray) -> None:
