@@ -57,7 +57,7 @@ class Watch(distributed.SchedulerPlugin):
 
 @contextmanager
 def watching(cluster, kill_at=None):
-    cluster.wait_for_workers(2)
+    cluster.wait_for_workers(2, timeout=60)
     watch = Watch(cluster.scheduler, kill_at)
     cluster.scheduler.add_plugin(watch)
     yield watch
@@ -150,6 +150,7 @@ def test_a_worker_killed_part_way_changes_nothing(run_cli, cluster, folder, in_p
     assert watch.unfinished_at_death > 0
     assert len(set(watch.finished)) < len(watch.finished)  # What the dead worker held was done again.
     assert results(shared) == results(run_cli("compare", *data, "--json"))
+    cluster.wait_for_workers(2, timeout=60)  # The cluster could start another in its place.
 
 
 def test_python_sends_a_comparison_to_a_scheduler_too(cluster):

@@ -111,10 +111,13 @@ def computing_on(scheduler: str | None, threads: int | None) -> Iterator[None]:
     need_dask("Data in partitions")
     import dask
 
-    with nullcontext() if scheduler is None else connected(scheduler) as client:
-        chosen = {"scheduler": client, "num_workers": threads}
-        with dask.config.set({name: value for name, value in chosen.items() if value is not None}):
-            yield
+    with (
+        nullcontext() if scheduler is None else connected(scheduler) as client,
+        # A client must stay out of the settings, which a local cluster pickles to restart a worker.
+        nullcontext() if client is None else client.as_current(),
+        dask.config.set({} if threads is None else {"num_workers": threads}),
+    ):
+        yield
 
 
 def for_each(function: Callable[[Any, int], R], parts: Sequence[Any]) -> list[Any]:
