@@ -1,5 +1,7 @@
 """What holds for every model in the registry."""
 
+import tracemalloc
+
 import numpy as np
 import oracles
 import pandas as pd
@@ -8,6 +10,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from augbayes.base import workers
 from augbayes.estimators.faces import make_model
+from augbayes.models import explanation
 from augbayes.models.registry import LEARNERS
 
 SPECS = [
@@ -49,6 +52,21 @@ def test_contributions_sum_to_the_log_odds(spec, mixed):
     np.testing.assert_allclose(
         table.iloc[:, 3:].sum(axis=1), np.log(ranked[:, -1] / ranked[:, -2]), atol=1e-9
     )
+
+
+def test_members_too_many_to_keep_give_the_same_explanation_in_little_memory(monkeypatch):
+    rng = np.random.default_rng(0)
+    X, y = rng.integers(2, size=(200, 20)), rng.integers(4, size=200)
+    model = make_model("a2de").fit(X, y)
+    expected = model.explain(X, toward=1)
+    monkeypatch.setattr(explanation, "_KEPT_CELLS", 50_000)
+    tracemalloc.start()
+    found = model.explain(X, toward=1)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    pd.testing.assert_frame_equal(found, expected)
+    all_parts = 8 * 190 * 200 * 21 * 3  # Bytes, by member, row, part and other class.
+    assert peak < all_parts / 4
 
 
 @pytest.mark.parametrize("spec", ["nb", "tan", "tan:tree=averaged", "aode"])

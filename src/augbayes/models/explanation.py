@@ -1,19 +1,24 @@
 """Split each row's log odds among the features and the prior."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from augbayes.models.costs import cheapest, class_position
-from augbayes.models.model import Model, Vote
+from augbayes.models.forms import log_sum
+from augbayes.models.model import Model
 from augbayes.tables.columns import Features
 from augbayes.tables.schema import free_name
 
 # The columns that come before the features'. One whose name a feature has taken gains underscores.
 LEADING_COLUMNS = ("predicted", "runner_up", "log_odds", "prior")
-_CHUNK_CELLS = 1 << 20
+_CHUNK_CELLS, _KEPT_CELLS = 1 << 20, 1 << 25
+
+# One member's logs[side, row, contest] and parts[row, each feature and then the prior, contest].
+Contests = tuple[np.ndarray, np.ndarray]
 
 
 def class_toward(model: Model, name: Any) -> int | None:
@@ -60,26 +65,39 @@ def parts_in_chunks(model: Model, features: Features, sides: np.ndarray | int) -
     step = max(_CHUNK_CELLS // (width * max(width * len(shares), classes)), 64)
     for start in range(0, features.rows, step):
         chunk = slice(start, start + step)
-        yield _contributions(model.form.votes(features.take(chunk)), sides[chunk], shares / shares.sum())
+        yield _contributions(partial(_contests, model, features.take(chunk), sides[chunk], shares))
 
 
-def _contributions(votes: Iterable[Vote], sides: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """A weighted mean over the contests between a row's first class and each other one, in each member.
-
-    The first class is divided among its contests by `shares`. A contest's weight is the logarithmic mean of
-    its shares in the two sides (the Divisia index of Ang and Liu, 2001). With these weights, the mean of
-    the contests' log odds is the log odds of the whole.
-    """
-    from scipy.special import exprel, logsumexp
-
-    logs, contributions = [], []
-    for vote in votes:
+def _contests(model: Model, features: Features, sides: np.ndarray, shares: np.ndarray) -> Iterator[Contests]:
+    """Each member's contests between a row's first class and the others. `shares` divides the first class."""
+    log_shares = np.log(shares / shares.sum())
+    for vote in model.form.votes(features):
         log = np.take_along_axis(vote.log, sides, axis=1).astype(np.float64, copy=False)
-        logs.append([log[:, :1] + np.log(shares), log[:, 1:]])
         terms = np.take_along_axis(vote.terms, sides[:, None, :], axis=2).astype(np.float64, copy=False)
-        contributions.append(terms[..., :1] - terms[..., 1:])
-        contributions[-1][:, -1] += np.log(shares)
-    held = np.array(logs) - logsumexp(logs, axis=(0, 3), keepdims=True)  # [member, side, row, contest]
-    high, low = held.max(axis=1), held.min(axis=1)
-    weights = np.exp(high) * exprel(low - high)
-    return np.einsum("mrc,mrfc->rf", weights / weights.sum(axis=(0, 2), keepdims=True), contributions)
+        parts = terms[..., :1] - terms[..., 1:]
+        parts[:, -1] += log_shares
+        yield np.array([log[:, :1] + log_shares, log[:, 1:]]), parts
+
+
+def _contributions(members: Callable[[], Iterator[Contests]]) -> np.ndarray:
+    """A weighted mean over all the members' contests.
+
+    A contest's weight is the logarithmic mean of its shares in the two sides (the Divisia index of Ang and
+    Liu, 2001). With these weights, the mean of the contests' log odds is the log odds of the whole.
+    """
+    from scipy.special import exprel
+
+    # No weight is known before the last member. Members that are too many to keep are computed twice.
+    kept, cells, whole = [], 0, np.array(-np.inf)
+    for logs, parts in members():
+        whole = np.logaddexp(whole, log_sum(logs, axis=2))
+        if (cells := cells + parts.size) <= _KEPT_CELLS:
+            kept.append((logs, parts))
+    total, weight = np.zeros(parts.shape[:2]), np.zeros((len(parts), 1))
+    for logs, parts in kept if cells <= _KEPT_CELLS else members():
+        held = logs - whole[..., None]
+        high, low = held.max(axis=0), held.min(axis=0)
+        weights = np.exp(high) * exprel(low - high)
+        total += np.einsum("rc,rfc->rf", weights, parts)
+        weight += weights.sum(axis=1, keepdims=True)
+    return total / weight
