@@ -17,7 +17,7 @@ def loans(rows=300):
 
 
 def test_a_baseline_that_costs_turn_to_the_rare_class_is_not_called_the_majority():
-    result = augbayes.compare(*loans(), ["nb"], costs={"bad": 10})
+    result = augbayes.compare(*loans(), ["nb"], costs={"bad": 10}, metric="accuracy")
     assert result.summary.set_index("model").accuracy["majority"] < 0.5
     assert "more accurate than the cheapest single label" in result.verdict
     assert "accurate than the majority class" not in result.verdict
@@ -67,6 +67,12 @@ def test_learn_makes_no_node_of_weights_identifiers_dates_or_meta_columns(run_cl
 def test_a_word_for_a_binned_node_is_asked_to_be_a_number():
     with pytest.raises(augbayes.AugbayesError, match="Give a number"):
         augbayes.TAN().fit(*loans()).network_.query("loan", {"a": "high"})
+
+
+def test_an_infinity_in_a_query_falls_in_the_outer_bin():
+    network = augbayes.TAN(binning="quantile").fit(*loans()).network_
+    for number, label in [(-np.inf, network.levels["a"][0]), (np.inf, network.levels["a"][-1])]:
+        assert network.query("loan", {"a": number}).equals(network.query("loan", {"a": label}))
 
 
 @pytest.mark.filterwarnings("ignore:The format cannot hold")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from math import isfinite
+from math import isnan
 from typing import Any
 
 import numpy as np
@@ -45,7 +45,7 @@ def level_of(coding: Coding, node: int, value: Any) -> int | None:
     if (code := spelled_codes([value], levels)[0]) != MISSING:
         return code
     cuts = _cuts_named(levels) if cuts is None else cuts
-    if cuts is not None and isfinite(number := pd.to_numeric(str(value), errors="coerce")):
+    if cuts is not None and not isnan(number := pd.to_numeric(str(value), errors="coerce")):
         return int(np.searchsorted(cuts, number))
     if cuts is not None:
         raise AugbayesError(
@@ -74,8 +74,8 @@ def coded_nodes(
         frame = by_name(frame, names)
     coding, sample = code_frame(frame)
     columns, cuts, codes = list(coding.columns), list(coding.cuts), list(sample.columns)
-    for node, (kept, dtype) in enumerate(zip(earlier.cuts if earlier else (), frame.dtypes, strict=False)):
-        if earlier and kept is not None and dtype.kind in "iuf":
+    for node, kept in enumerate(earlier.cuts if earlier else ()):
+        if earlier and kept is not None and frame.iloc[:, node].dtype.kind in "iuf":
             own = Coding((earlier.columns[node],), (kept,), (False,))
             columns[node], cuts[node] = own.columns[0], kept
             [codes[node]] = own.codes(match_features(frame.iloc[:, [node]], own.columns))
