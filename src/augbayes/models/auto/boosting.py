@@ -10,7 +10,6 @@ from augbayes.models.auto.quantiser import CellLayout
 from augbayes.models.auto.recipe import Recipe
 from augbayes.models.auto.tree_steps import DEPTH, FIRST, LOW, NODES, SLOTS, WIDTH, go_down, take_step
 from augbayes.models.auto.trees import TreeMember, tree_bins
-from augbayes.models.auto.weights import softmax
 
 _MOST_BINS, _MOST_LEVELS = 250.0, 32
 _TREES_A_ROUND = 5
@@ -42,6 +41,8 @@ class Booster:
     def __init__(
         self, material: Material, held: np.ndarray, recipe: Recipe, generator: np.random.Generator
     ) -> None:
+        from scipy.special import softmax
+
         cells, coded, columns, draw, scores = material
         self._material, self._generator = material, generator
         order = np.argsort(held, kind="stable")
@@ -57,7 +58,7 @@ class Booster:
         self._slanted = (ordered == sizes) & (sizes > 2) & recipe.slanted
         self._labels = draw.labels[order].astype(np.uint32)
         self._weights, self._held_weights = np.split(draw.weights[order].astype(np.float32), [(~held).sum()])
-        self._probabilities = softmax(scores[order]).astype(np.float32)
+        self._probabilities = softmax(scores[order], axis=1).astype(np.float32)
         self._errors = 1 - self._probabilities[np.arange(len(order)), self._labels]
         self._trees: list[tuple[np.ndarray, np.ndarray]] = []
         self._scratch = (

@@ -24,12 +24,6 @@ class Precisions(NamedTuple):
     own: float
 
 
-def softmax(scores: np.ndarray) -> np.ndarray:
-    """Of scores[row, class]."""
-    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
-
-
 def strongest_rivals(
     evidence: Callable[[], np.ndarray], log_prior: np.ndarray, labels: np.ndarray, most: int
 ) -> np.ndarray:
