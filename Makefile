@@ -34,6 +34,7 @@ benchmark: .venv/installed-benchmarks r
 	$(BIN)/python benchmarks/scaling.py
 	$(BIN)/python benchmarks/structure.py
 	$(BIN)/python benchmarks/startup.py
+	$(BIN)/python benchmarks/wide_files.py
 
 # Where R cannot be installed, the native engine still works, and the tests that need R skip (but not in CI).
 r: .venv/installed

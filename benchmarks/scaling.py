@@ -1,14 +1,12 @@
-"""How time and memory grow with the rows, what a second core gives, and how long start-up takes.
+"""How time and memory grow with the rows, and what a second core gives.
 
-    python benchmarks/scaling.py [--only growth,bandwidth,cores,start-up]
+    python benchmarks/scaling.py [--only growth,bandwidth,cores]
 
-The exit status is 1 if growth is more than linear, memory passes twice the encoded data, or `--help` is
-slower than importing pandas.
+The exit status is 1 if growth is more than linear, or memory passes twice the encoded data.
 """
 
 import argparse
 import math
-import subprocess
 import sys
 import tracemalloc
 from collections.abc import Callable
@@ -112,27 +110,7 @@ def cores() -> bool:
     return True
 
 
-def start_up() -> bool:
-    commands = {
-        "python -c 'import pandas'": ["-c", "import pandas"],
-        "augbayes --help": ["-m", "augbayes", "--help"],
-        "augbayes reproduce ong --engine native": [
-            "-m",
-            "augbayes",
-            "reproduce",
-            "ong",
-            "--engine",
-            "native",
-        ],
-        "augbayes reproduce ong": ["-m", "augbayes", "reproduce", "ong"],
-    }
-    run = partial(subprocess.run, capture_output=True, check=True)
-    seconds = {name: timed(partial(run, [sys.executable, *words]))[0] for name, words in commands.items()}
-    print_table(["Command", "Time"], [[f"`{name}`", duration(taken)] for name, taken in seconds.items()])
-    return seconds["augbayes --help"] <= seconds["python -c 'import pandas'"]
-
-
-PARTS = {"growth": growth, "bandwidth": bandwidth, "cores": cores, "start-up": start_up}
+PARTS = {"growth": growth, "bandwidth": bandwidth, "cores": cores}
 
 
 def main() -> int:

@@ -83,7 +83,7 @@ def main(folder: Path) -> int:
     print("| Work | Time | Units | Limit |\n| --- | --- | --- | --- |")
     first = augbayes("compare mixed.csv -m nb -m tan -m auto")
     met = [
-        row("`augbayes --help`", augbayes("--help"), None),
+        row("`augbayes --help`", augbayes("--help"), 1),
         row("The first `compare` of nb, tan and auto on 3,000 mixed rows", first, 36, cold=True),
         row("The same again", first, None),
         row("`augbayes fit` on those rows", augbayes("fit mixed.csv -o model"), None),
@@ -92,6 +92,8 @@ def main(folder: Path) -> int:
     ]
     if r := find_installation():
         row("The same job as an R script", [str(r.rscript), "--vanilla", "compare.R"], None, r.environment())
+        row("`augbayes reproduce ong`", augbayes("reproduce ong"), None)
+    row("`augbayes reproduce ong --engine native`", augbayes("reproduce ong --engine native"), None)
     return 0 if all(met) else 1
 
 

@@ -1,8 +1,11 @@
 """Reading wide files and predicting from them, in CPU time beside pandas.read_csv.
 
-python benchmarks/wide_files.py
+    python benchmarks/wide_files.py
+
+The exit status is 1 if `read_table` takes more than five times as long as pandas.
 """
 
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -21,6 +24,7 @@ from augbayes.tables.options import Reading
 
 RNG = np.random.default_rng(0)
 ROWS, COLUMNS = 100, 5000
+LIMIT = 5
 
 
 def mixed(shape: tuple[int, int]) -> pd.DataFrame:
@@ -56,25 +60,26 @@ def predict(model: Path, rows: Path) -> None:
         prediction_table(fitted, block, Wanted(), 1)
 
 
-def show(label: str, work: Callable[[], Any], path: Path) -> None:
+def least_seconds(*works: Callable[[], Any]) -> np.ndarray:
     """The least of five runs of each, taken in turn."""
-    ours, theirs = np.min(
-        [(cpu_seconds(work), cpu_seconds(partial(pd.read_csv, path))) for _ in range(5)], axis=0
-    )
-    print(f"{label:<42}{ours:6.2f} s   read_csv {theirs:5.2f} s   {ours / theirs:4.1f}x")
+    return np.min([[cpu_seconds(work) for work in works] for _ in range(5)], axis=0)
 
 
-def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        path, model = Path(folder, "wide.csv"), Path(folder, "model")
-        for kind, cells in CELLS.items():
-            table = pd.DataFrame(cells((ROWS, COLUMNS))).add_prefix("x")
-            table.to_csv(path, index=False)
-            show(f"read_table, 100 x 5,000, {kind}", partial(augbayes.read_table, path), path)
-            augbayes.NaiveBayes().fit(table.iloc[:, :3000], RNG.integers(0, 2, ROWS)).save(model)
-            table.iloc[:3, :3000].to_csv(path, index=False)
-            show(f"predict, 3 x 3,000, {kind}", partial(predict, model, path), path)
+def main(folder: Path) -> int:
+    path, model, ratios = folder / "wide.csv", folder / "model", []
+    print("| Cells | `read_table` | `read_csv` | Ratio | Predicting |\n" + "| --- " * 5 + "|")
+    for kind, cells in CELLS.items():
+        table = pd.DataFrame(cells((ROWS, COLUMNS))).add_prefix("x")
+        table.to_csv(path, index=False)
+        ours, theirs = least_seconds(partial(augbayes.read_table, path), partial(pd.read_csv, path))
+        ratios.append(ours / theirs)
+        augbayes.NaiveBayes().fit(table.iloc[:, :3000], RNG.integers(0, 2, ROWS)).save(model)
+        table.iloc[:3, :3000].to_csv(path, index=False)
+        [predicting] = least_seconds(partial(predict, model, path))
+        print(f"| {kind} | {ours:.2f} s | {theirs:.2f} s | {ratios[-1]:.1f}x | {predicting:.2f} s |")
+    return int(max(ratios) > LIMIT)
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as name:
+        sys.exit(main(Path(name)))
