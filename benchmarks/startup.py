@@ -92,8 +92,6 @@ def main(folder: Path) -> int:
     ]
     if r := find_installation():
         row("The same job as an R script", [str(r.rscript), "--vanilla", "compare.R"], None, r.environment())
-        row("`augbayes reproduce ong`", augbayes("reproduce ong"), None)
-    row("`augbayes reproduce ong --engine native`", augbayes("reproduce ong --engine native"), None)
     return 0 if all(met) else 1
 
 
