@@ -169,12 +169,17 @@ def test_a_file_of_many_blocks_is_typed_as_a_whole(read, monkeypatch):
     assert frame["doors"].value_counts().to_dict() == {"2": 500, "5more": 1}
 
 
-@pytest.mark.parametrize("scale", [1, 0.125])
-def test_a_wide_file_keeps_its_columns_in_order(read, scale):
-    table = pd.DataFrame(np.random.default_rng(0).integers(0, 999, (50, 150)) * scale).add_prefix("x")
-    table.insert(70, "y", pd.Categorical(["p", "q"] * 25))
+@pytest.mark.parametrize("texts", [[], ["y"]])
+@pytest.mark.parametrize("scales", [[1], [0.125], [1, 0.125]])
+def test_a_wide_file_keeps_its_columns_in_order(read, scales, texts):
+    whole = np.random.default_rng(0).integers(0, 999, (300, 50))
+    table = pd.DataFrame(
+        {f"x{at}": cells * scales[at % len(scales)] for at, cells in enumerate(whole)}
+    ).copy()
+    for name in texts:
+        table.insert(70, name, pd.Categorical(["p", "q"] * 25))
     assert plain(frame := read(table.to_csv(index=False))) == plain(table)
-    assert list(frame) == list(table) and frame["x0"].dtype == table["x0"].dtype
+    assert list(frame) == list(table) and frame.filter(like="x").dtypes.equals(table.filter(like="x").dtypes)
 
 
 WORDS = st.text('ab,;|"\t\n é头=', max_size=5).map(lambda middle: f"w{middle}w")

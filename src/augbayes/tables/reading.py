@@ -214,18 +214,16 @@ def typed_frame(
 
 
 def _frame_of(columns: Mapping[str, Array]) -> pd.DataFrame:
-    """Where nearly all of many columns hold one type of number, pandas takes them far sooner as one array."""
+    """pandas takes many columns of one type of number far sooner as one array."""
+    blocks, rest = [], dict(columns)
     for dtype in (np.float64, np.int64):
-        alike = {
-            name: each for name, each in columns.items() if type(each) is np.ndarray and each.dtype == dtype
-        }
-        if len(alike) > _MANY_COLUMNS > len(columns) - len(alike):
-            block = pd.DataFrame(np.array(list(alike.values())).T, columns=list(alike), copy=False)
-            rest = pd.DataFrame(
-                {name: each for name, each in columns.items() if name not in alike}, block.index
+        alike = [name for name, each in columns.items() if type(each) is np.ndarray and each.dtype == dtype]
+        if len(alike) > _MANY_COLUMNS:
+            blocks.append(
+                pd.DataFrame(np.array([rest.pop(name) for name in alike]).T, columns=alike, copy=False)
             )
-            return pd.concat([block, rest], axis=1)[list(columns)]
-    return pd.DataFrame(columns, copy=False)
+    others = pd.DataFrame(rest, blocks[0].index if blocks else None, copy=False)
+    return pd.concat([*blocks, others], axis=1)[list(columns)] if blocks else others
 
 
 def _texts(given: str | Iterable[object]) -> tuple[str, ...]:
