@@ -15,6 +15,7 @@ from sklearn.pipeline import make_pipeline
 
 import augbayes
 from augbayes import AugbayesError
+from augbayes.cli.cost_options import read_costs
 from augbayes.evaluation.ranking import ranking_of
 from augbayes.studies import resume
 
@@ -255,3 +256,19 @@ def test_a_part_of_the_first_release_gains_the_new_metrics(run_cli, tmp_path, mo
     pd.testing.assert_frame_equal(
         found, expected if with_predictions else expected.assign(**dict.fromkeys([*NEW, "positive"]))
     )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [",01,b\n01,0,1.5\nb,5,0\n", ";01;b\n01;0;1,5\nb;5;0\n", "truth\t01\tb\r\n01\t0\t1.5\r\n\r\nb\t5\t0\r\n"],
+)
+def test_a_file_of_costs_is_read_like_any_table(text, tmp_path):
+    (path := tmp_path / "costs.csv").write_text(text)
+    assert read_costs([str(path)]).to_dict("index") == {"01": {"01": 0, "b": 1.5}, "b": {"01": 5, "b": 0}}
+
+
+@pytest.mark.parametrize("text", ["good\nbad\n", ",good,bad\ngood,0,high\nbad,5,0\n"])
+def test_a_file_with_no_costs_is_refused(text, tmp_path):
+    (path := tmp_path / "costs.csv").write_text(text)
+    with pytest.raises(augbayes.AugbayesError, match="a number in every other cell"):
+        read_costs([str(path)])

@@ -1,6 +1,7 @@
 """The options that say which class matters, and what mistakes cost."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -41,15 +42,16 @@ def read_costs(given: list[str] | None) -> Any:
 
 
 def _cost_table(path: Path) -> Any:
-    import pandas as pd
+    from augbayes.tables.options import Reading
+    from augbayes.tables.reading import all_cells, table_of
 
-    try:
-        cells = pd.read_csv(
-            path, header=None, dtype=str, keep_default_na=False, skipinitialspace=True
-        ).to_numpy()
-        return pd.DataFrame(cells[1:, 1:].astype(float), cells[1:, 0], cells[0, 1:])
-    except ValueError:
-        raise AugbayesError(
-            f"Cannot read the costs in {path.name}. Give a CSV file with the true classes down its first "
-            "column, the predictions along its first row, and a number in every other cell."
-        ) from None
+    cells = all_cells(path, Reading(header=True))
+    truth, *predictions = cells.columns
+    with suppress(AugbayesError):
+        table = table_of(cells, Reading(numeric=tuple(predictions), drop=(truth,)))
+        if predictions:
+            return table.astype(float).set_axis([str(name).strip() for name in cells.series(truth)])
+    raise AugbayesError(
+        f"Cannot read the costs in {path.name}. Give a CSV file with the true classes down its first "
+        "column, the predictions along its first row, and a number in every other cell."
+    )
