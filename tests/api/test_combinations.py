@@ -114,3 +114,13 @@ def test_labelled_files_may_name_their_columns_in_any_letter_case(run_cli, tmp_p
     runs = [run_cli(*command, test, "--json") for command in commands for test in (same, upper)]
     scores = [tables_of(done)["summary"][0]["brier"] for done in runs]
     assert scores == pytest.approx([scores[0]] * 4)
+
+
+@pytest.mark.filterwarnings("ignore:The format cannot hold")
+def test_a_number_finds_the_only_bin_in_a_bif_file(tmp_path):
+    X, y = loans()
+    model = augbayes.NaiveBayes().fit(X.assign(noise=np.random.default_rng(1).random(len(X))), y)
+    assert len(model.network_.levels["noise"]) == 1
+    model.export(tmp_path / "model.bif")
+    found = augbayes.read_network(tmp_path / "model.bif").query("loan", {"noise": 0.3})
+    np.testing.assert_allclose(found, y.value_counts(normalize=True)[found.index])

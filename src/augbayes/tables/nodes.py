@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 from math import isnan
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from augbayes.base.errors import AugbayesError, listed, unknown
-from augbayes.tables.coding import MISSING_LABEL, Coding, code_frame, note_scored_coding
+from augbayes.tables.coding import Coding, code_frame, note_scored_coding
 from augbayes.tables.columns import match_features
 from augbayes.tables.inputs import by_name
 from augbayes.tables.names import find_column
@@ -55,10 +56,13 @@ def level_of(coding: Coding, node: int, value: Any) -> int | None:
 
 
 def _cuts_named(levels: Sequence[Any]) -> np.ndarray | None:
-    """A network file keeps its bins only as labels, which run in order over all numbers."""
-    bins = [_BIN.fullmatch(text) for text in map(str, levels) if MISSING_LABEL not in (text, f"({text})")]
+    """A network file keeps its bins only as labels, which run in order over all numbers.
+
+    A level for missing may follow them, or the spare state that BIF gives a node of one bin.
+    """
+    bins = list(takewhile(bool, map(_BIN.fullmatch, map(str, levels))))
     lows, highs = ([found[end] for found in bins if found] for end in (1, 2))
-    if not all(bins) or [*lows, "inf"] != ["-inf", *highs]:
+    if [*lows, "inf"] != ["-inf", *highs]:
         return None
     return pd.to_numeric(lows[1:], errors="coerce")
 
