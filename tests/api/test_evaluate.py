@@ -185,3 +185,24 @@ def test_classes_are_found_however_a_file_spells_them(classes, ending, tmp_path)
     fitted, path = augbayes.NaiveBayes().fit(X, y), tmp_path / f"rows.{ending}"
     getattr(X.assign(loan=y), f"to_{ending}")(path, index=False)
     assert augbayes.evaluate(fitted, path).summary.accuracy[0] == pytest.approx(fitted.score(X, y))
+
+
+def test_sums_of_weights_are_not_called_rows():
+    X, y = augbayes.load_dataset("vote")
+    model = augbayes.NaiveBayes().fit(X[:300], y[:300])
+    rows = (y[300:] == "republican").sum()
+    assert f"of the {rows} rows of 'republican'" in augbayes.evaluate(model, X[300:], y[300:]).verdict
+    weighted = augbayes.evaluate(
+        model, X[300:], y[300:], sample_weight=np.full(135, 10), weight_kind="survey"
+    )
+    assert f"of the {10 * rows} weighted rows of 'republican'" in weighted.verdict
+
+
+def test_a_row_of_totals_is_not_evaluated(tmp_path):
+    X, y = augbayes.load_dataset("vote")
+    model, path = augbayes.NaiveBayes().fit(X[:300], y[:300]), tmp_path / "new.csv"
+    path.write_text(X[300:].assign(party=y).to_csv(index=False) + "Total" + "," * 16 + "135\n")
+    with pytest.warns(augbayes.AugbayesWarning, match="holds totals"):
+        found = augbayes.evaluate(model, path, "party").summary
+    assert (found.rows[0], found.classes[0]) == (135, 2)
+    assert found.accuracy[0] == pytest.approx(model.score(X[300:], y[300:]))

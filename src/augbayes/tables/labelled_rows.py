@@ -43,7 +43,7 @@ def labelled_rows(X: Any, y: Any, weights: Any, schema: Schema) -> Rows:
 
 def labelled_file(data: str, reading: Reading, weights: str | None, schema: Schema) -> Rows:
     """From a file, a folder or a bundled set. Only the codes and numbers are kept in memory."""
-    blocks = (block for block in new_rows(data, reading, schema) if block.features.rows)
+    blocks = (block for block in new_rows(data, reading, schema, tidy=True) if block.features.rows)
     if (first := next(blocks, None)) is None:
         raise AugbayesError(f"{data} has no rows. Give a table of labelled rows.")
     if weights:

@@ -16,7 +16,7 @@ from augbayes.tables.formats.cells import Cells
 from augbayes.tables.names import counterparts
 from augbayes.tables.numerals import Notation
 from augbayes.tables.options import Reading
-from augbayes.tables.reading import read_chunks, typed_columns
+from augbayes.tables.reading import read_chunks, tidy_blocks, typed_columns
 from augbayes.tables.schema import Schema
 from augbayes.tables.sources.folders import is_folder, part_files, with_columns
 from augbayes.tables.spellings import as_written
@@ -80,16 +80,18 @@ class _Oddities:
             )
 
 
-def new_rows(data: str, reading: Reading, schema: Schema) -> Iterator[NewRows]:
-    """At least one block. `data` is a file, a folder or a bundled set."""
+def new_rows(data: str, reading: Reading, schema: Schema, tidy: bool = False) -> Iterator[NewRows]:
+    """At least one block. `data` is a file, a folder or a bundled set.
+
+    Empty rows and totals stay, so that predictions line up with the file, unless it is to be `tidy`.
+    """
     reading, oddities = replace(reading, na=(*schema.na, *reading.na)), _Oddities()
     size = min(_BLOCK_CELLS // (len(schema.columns) + len(schema.classes)), _MOST_BLOCK_ROWS)
     bundled = bundled_data(data)
     files = part_files(data) if is_folder(data) else [data]
-    blocks = iter(
-        [bundled_cells(bundled)]
-        if bundled
-        else (cells for file in files for cells in read_chunks(file, reading, size))
+    of_files = (read_chunks(file, reading, size) for file in files)
+    blocks = chain.from_iterable(
+        [[bundled_cells(bundled)]] if bundled else map(tidy_blocks, of_files) if tidy else of_files
     )
     first = next(blocks)
     names, found = list(first.columns), _file_names(first, schema.feature_names, schema.named)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from itertools import product
+from math import isclose
 
 import pandas as pd
 
@@ -28,7 +29,7 @@ def headline(tables: Tables, metric: str) -> list[str]:
     """No sentences if the leader finds every class and beats the baseline."""
     summary, tests = tables["summary"].set_index("model"), tables["tests"]
     leader = _ranking(summary, metric)[0]
-    missed = classes_missed(tables["confusion"], leader)
+    missed = classes_missed(tables, leader)
     idle = not _ahead(tests, leader, BASELINE, metric)
     if not (missed or idle):
         return []
@@ -69,21 +70,27 @@ def _positives_found(tables: Tables, model: str) -> str:
     confusion, positive = tables["confusion"], tables["summary"].positive.iloc[0]
     own = confusion[(confusion.model == model) & (confusion.truth == positive)]
     found, rows = own.weight[own.label == positive].sum(), own.weight.sum()
-    return (
-        f"finds {found:,.0f} of the {rows:,.0f} rows of {listed([positive])}" if 1 <= found < rows / 2 else ""
-    )
+    stated = f"finds {found:,.0f} of the {rows:,.0f} {row_word(tables)}s of {listed([positive])}"
+    return stated if 1 <= found < rows / 2 else ""
 
 
-def classes_missed(confusion: pd.DataFrame, model: str) -> str:
+def row_word(tables: Tables) -> str:
+    """What the figures of the table `confusion` count."""
+    weight = tables["confusion"].groupby("model").weight.sum().iloc[0]
+    return "row" if isclose(weight, tables["summary"].rows.iloc[0], abs_tol=1) else "weighted row"
+
+
+def classes_missed(tables: Tables, model: str) -> str:
     """As in "finds none of the 517 rows of 'bad'", or nothing."""
+    confusion, row = tables["confusion"], row_word(tables)
     own = confusion[confusion.model == model]
     weights = own.groupby("truth").weight.sum().drop(own.truth[own.truth == own.label])
     if weights.empty:
         return ""
     total, names = weights.sum(), listed(weights.sort_values(ascending=False, kind="stable").index, 3)
     if total == 1:
-        return f"misses the only row of {names}"
-    return f"finds none of the {total:,.0f} rows of {names}" if total > 1 else f"finds no row of {names}"
+        return f"misses the only {row} of {names}"
+    return f"finds none of the {total:,.0f} {row}s of {names}" if total > 1 else f"finds no row of {names}"
 
 
 def _leads_baseline(summary: pd.DataFrame, model: str, metric: str) -> bool:

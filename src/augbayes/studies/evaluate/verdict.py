@@ -6,7 +6,7 @@ import pandas as pd
 from augbayes.base.errors import listed, plural
 from augbayes.evaluation.metrics import describe
 from augbayes.evaluation.significance import LEVEL
-from augbayes.studies.compare.headline import ASK_FOR_COSTS, classes_missed
+from augbayes.studies.compare.headline import ASK_FOR_COSTS, classes_missed, row_word
 from augbayes.studies.study import Tables
 from augbayes.studies.verdicts import BASELINE, deciding, in_prose, shown
 
@@ -29,7 +29,7 @@ def sentences(tables: Tables, seen: bool) -> list[str]:
     positive = None if pd.isna(positive) else positive
     found = [
         _overall(tables, figures, model),
-        _finding(own["confusion"], figures, positive),
+        _finding(own, figures, positive),
         _ranking(own["curves"], figures, positive) if "curves" in own else "",
         _calibration(own["calibration"], positive, own["summary"].rows.item()),
     ]
@@ -71,16 +71,17 @@ def _overall(tables: Tables, figures: pd.DataFrame, model: str) -> str:
     return f"{stated} ({_range(figures, metric)}). That is {judged} than {constant} ({theirs}).{use}"
 
 
-def _finding(confusion: pd.DataFrame, figures: pd.DataFrame, positive: str | None) -> str:
-    missed = classes_missed(confusion, confusion.model.iloc[0])
+def _finding(own: Tables, figures: pd.DataFrame, positive: str | None) -> str:
+    confusion, row = own["confusion"], row_word(own)
+    missed = classes_missed(own, confusion.model.iloc[0])
     parts = [f"It {missed}."] if missed else []
     inside, flagged = confusion.truth == positive, confusion.label == positive
     if hits := confusion.weight[inside & flagged].sum():
         name = listed([positive])
         rows, raised = confusion.weight[inside].sum(), confusion.weight[flagged].sum()
         parts.append(
-            f"It finds {hits:,.0f} of the {rows:,.0f} rows of {name} ({_value(figures, 'recall')}, "
-            f"{_range(figures, 'recall')}). To do so it labels {raised:,.0f} rows {name}, with "
+            f"It finds {hits:,.0f} of the {rows:,.0f} {row}s of {name} ({_value(figures, 'recall')}, "
+            f"{_range(figures, 'recall')}). To do so it labels {raised:,.0f} {row}s {name}, with "
             f"{plural(round(raised - hits), 'false alarm')}."
         )
     if "cost" not in figures.index and (missed or (hits and figures.value["recall"] < 0.5)):
