@@ -12,7 +12,17 @@ from scipy import stats
 from sklearn import metrics, model_selection
 from sklearn.linear_model import LogisticRegression
 
-from augbayes import TAN, AugbayesError, AugbayesWarning, NaiveBayes, compare, diagnose, load_dataset
+from augbayes import (
+    TAN,
+    AugbayesError,
+    AugbayesWarning,
+    NaiveBayes,
+    compare,
+    diagnose,
+    load_dataset,
+    significance,
+)
+from augbayes.tables.keys import read_times
 
 pytestmark = pytest.mark.filterwarnings("ignore::augbayes.AugbayesWarning")
 
@@ -279,6 +289,9 @@ BAD = {
     "no group in 'patient'": {"groups": X.patient.where(X.index > 0)},
     "no date in 'time'": dated("2024-01-01", "2024-01-02", "2024-01-03", None),
     "read two ways.*2024-03-31": dated("01/02/2024", "02/01/2024", "03/03/2024"),
+    "'Dec-21'.*month and a year, or a month and a day": dated("Dec-21", "Jan-22", "Feb-22"),
+    "'12/21'.*Write the whole year": dated("12/21", "01/22", "02/22"),
+    "'28 Dec 10:30'.*cannot be put in order": dated("28 Dec 10:30", "3 Jan 10:30", "4 Jan 10:30"),
     "dates in two orders": dated("13/02/2024", "02/13/2024", "03/03/2024"),
     "'May', 'June'.*cannot be put in order|'June', 'May'": dated("May", "June", "2024-01-01"),
     "3 distinct times.*at most 2 folds": dated(1, 2, 3) | {"folds": 3},
@@ -307,3 +320,54 @@ def test_a_test_file_with_other_columns_is_refused(tmp_path, run_cli):
     X.drop(columns="b").assign(y=Y).to_csv(tmp_path / "test.csv", index=False)
     result = run_cli("compare", tmp_path / "train.csv", "--test", tmp_path / "test.csv")
     assert result.exit_code and "test.csv lacks 'b'" in result.stderr
+
+
+@pytest.mark.parametrize("as_numbers", [False, True])
+@pytest.mark.parametrize(("spelling", "clean"), [("%d%m%Y", "%F"), ("%m%d%Y", "%F"), ("%m%Y", "%Y-%m")])
+def test_dates_of_digits_alone_are_in_order_of_time(spelling, clean, as_numbers):
+    dates = pd.Series(pd.date_range("2021-06-01", periods=len(X), freq="3D"))
+    packed = dates.dt.strftime(spelling)
+    found = compare(X, Y, "nb", time=packed.astype(int) if as_numbers else packed, folds=3)
+    expected = compare(X, Y, "nb", time=dates.dt.strftime(clean), folds=3)
+    assert of(found)[["row", "fold"]].equals(of(expected)[["row", "fold"]])
+
+
+@pytest.mark.parametrize("form", ["frame", "pair", "file"])
+def test_weights_that_are_named_count_in_the_test_set_too(form, tmp_path):
+    table = X.assign(w=np.random.default_rng(0).uniform(1, 50, len(X)), **{"class": Y})
+    train, test = table[:100], table[100:]
+
+    def accuracy(test):
+        test.to_csv(path := tmp_path / "test.csv", index=False)
+        given = {"frame": test, "pair": (test.drop(columns="class"), test["class"]), "file": path}[form]
+        return compare(train, "class", "nb", sample_weight="w", test=given).summary.accuracy[0]
+
+    labels = NaiveBayes().fit(train, "class", sample_weight="w").predict(test)
+    assert accuracy(test) == pytest.approx(metrics.accuracy_score(Y[100:], labels, sample_weight=test.w))
+    with pytest.warns(AugbayesWarning, match="no column 'w', so its rows count equally"):
+        assert accuracy(test.drop(columns="w")) == pytest.approx(metrics.accuracy_score(Y[100:], labels))
+
+
+@pytest.mark.parametrize(
+    "design",
+    [
+        {"groups": "patient", "folds": 4, "repeats": 3},
+        {"time": "patient", "folds": 4},
+        {"cv": model_selection.ShuffleSplit(5, test_size=0.4, random_state=0)},
+        {"folds": 4, "repeats": 2},
+    ],
+)
+def test_the_table_of_folds_gives_significance_the_same_test(design):
+    result = compare(X, Y, metric="brier", **design)
+    again = significance(result.folds, metric="brier")
+    columns = ["difference", "low", "high", "df", "p_value"]
+    ours, theirs = (
+        each.tests.query("metric == 'brier' and test == 'corrected-t'")[columns] for each in (result, again)
+    )
+    np.testing.assert_allclose(theirs.astype(float), ours.astype(float))
+
+
+@pytest.mark.parametrize("first", [41_900, 1_001_900])
+def test_serial_numbers_are_not_taken_for_dates(first):
+    serials = first + np.arange(200)
+    assert read_times(serials.astype(str), "day").tolist() == serials.tolist()

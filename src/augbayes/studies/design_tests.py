@@ -16,6 +16,8 @@ from augbayes.evaluation.significance import Pair, Row, all_pairs
 from augbayes.evaluation.sums import Sums, exact_sums
 from augbayes.studies.verdicts import BASELINE
 
+CORRECTION_COLUMNS = ["corrected_ratio", "corrected_df"]
+
 
 def pair_families(models: Collection[str]) -> tuple[list[Pair], list[Pair]]:
     """The models' pairs and the baseline's. They are corrected apart, so it changes no other p-value."""
@@ -23,14 +25,25 @@ def pair_families(models: Collection[str]) -> tuple[list[Pair], list[Pair]]:
     return all_pairs(contenders), [(model, BASELINE) for model in contenders if BASELINE in models]
 
 
+def correction(sums: Sums, scheme: Scheme) -> tuple[float, int]:
+    """The corrected t-test's ratio of test rows to training rows, and its most degrees of freedom."""
+    if scheme.separate_rows:
+        return scheme.ratio, len(sums.rows) - 1
+    # Repeats of the same groups steady the estimate, but count for no more evidence than one.
+    return scheme.ratio + 1 / sums.folds - 1 / len(sums.rows), sums.folds - 1
+
+
+def correction_columns(sums: Sums, scheme: Scheme) -> dict[str, float]:
+    """For a table of folds, so that it can be tested again. Ordinary folds need none."""
+    ratio, df = correction(sums, scheme)
+    ordinary = sums.folds == 1 or (df == len(sums.rows) - 1 and np.isclose(ratio * (sums.folds - 1), 1))
+    return {} if ordinary else dict(zip(CORRECTION_COLUMNS, (ratio, df), strict=True))
+
+
 def fold_tests(sums: Sums, chosen: str, rope: float, scheme: Scheme | None = None) -> list[Row]:
     """With no `scheme`, the splits are ordinary folds."""
-    ratio, df, separate_rows = None, np.inf, True
-    if scheme is not None:
-        ratio, separate_rows = scheme.ratio, scheme.separate_rows and not scheme.copies
-        if not scheme.separate_rows:
-            # Repeats of the same groups steady the estimate, but count for no more evidence than one.
-            ratio, df = ratio + 1 / sums.folds - 1 / len(sums.rows), sums.folds - 1
+    ratio, df = (None, np.inf) if scheme is None else correction(sums, scheme)
+    separate_rows = scheme is None or (scheme.separate_rows and not scheme.copies)
     by_fold = {name: sums.by_fold(name) for name in sums.metrics}
     if np.isfinite(by_fold[chosen][sums.models[0]]).sum() < 2:
         raise AugbayesError(

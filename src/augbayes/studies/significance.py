@@ -9,7 +9,7 @@ from augbayes.evaluation.metrics import METRICS, OTHER_METRICS
 from augbayes.evaluation.paired import check_rope, paired_tests
 from augbayes.evaluation.significance import as_table
 from augbayes.studies import verdicts
-from augbayes.studies.design_tests import pair_families, set_tests, within_range
+from augbayes.studies.design_tests import CORRECTION_COLUMNS, pair_families, set_tests, within_range
 from augbayes.studies.fold_scores import FoldScores, read_scores
 from augbayes.studies.study import Study, run_table
 
@@ -30,7 +30,7 @@ def significance_study(
         check_choice("metric", metric, METRICS | OTHER_METRICS)
     if rows is not None:
         check_choice("kind of row", rows, ROW_KINDS)
-    scores = read_scores(table, metric)
+    scores = read_scores(table.drop(columns=CORRECTION_COLUMNS, errors="ignore"), metric)
     metric = metric or "accuracy"
     check_rope(rope, metric)
     many_sets = "dataset" in scores.keys and scores.keys["dataset"].nunique() > 1
@@ -45,14 +45,24 @@ def significance_study(
     if rows == "replicates":
         return _on_one_set(scores.values, metric, None, rope)
     values, folds = _by_repeat(scores, folds, repeats)
-    return _on_one_set(values, metric, folds, rope)
+    return _on_one_set(values, metric, folds, rope, **_correction(table))
 
 
-def _on_one_set(values: pd.DataFrame, metric: str, folds: int | None, rope: float) -> Study:
+def _correction(table: pd.DataFrame) -> dict[str, float]:
+    """Our own table of folds states it where they were not ordinary, as with groups or time."""
+    stated = table.filter(CORRECTION_COLUMNS).apply(pd.to_numeric, errors="coerce").dropna()
+    if stated.empty or stated.shape[1] < len(CORRECTION_COLUMNS):
+        return {}
+    return {"ratio": stated.iloc[:, 0].max(), "df": stated.iloc[:, 1].min()}
+
+
+def _on_one_set(
+    values: pd.DataFrame, metric: str, folds: int | None, rope: float, **correction: float
+) -> Study:
     scores = {model: column.to_numpy() for model, column in values.items()}
     rows = []
     for pairs in pair_families(scores):
-        rows += paired_tests(scores, metric, pairs=pairs, folds=folds, rope=rope)
+        rows += paired_tests(scores, metric, pairs=pairs, folds=folds, rope=rope, **correction)
     # Another tool may give AUC or F1 in per cent.
     tests = as_table(within_range(rows) if values.max(axis=None) <= 1 else rows)
     ranking = verdicts.best_first(values.mean().to_dict(), metric)

@@ -15,7 +15,11 @@ GROUPS, TIME = "groups", "time"
 
 _ABSENT = (*MISSING_TEXTS, "NA", "N/A", "NaN", "nan", "NaT", "NULL", "null", "#N/A")
 _YEAR_LAST = r"^(?:[^\W\d]+,? )?(\d{1,2})([-/.])(\d{1,2})[-/.](\d{4}|\d{2})(?!\d)"
-_MONTH_AND_YEAR = re.compile(r"(0?[1-9]|1[0-2])\.((?:19|20)\d\d)")
+# These two look like numbers, whose order is not that of time.
+_MONTH_AND_YEAR = re.compile(r"(0?[1-9]|1[0-2])\.?((?:19|20)\d\d)")
+_PACKED_DATE = re.compile(r"([0-3]?\d)([0-3]\d)((?:19|20)\d\d)")
+# A month with a day or a short year, as in Jan-21, 21-Jan and 01/21.
+_TWO_PARTS = r"^([^\W\d]{3,9}|\d{1,2})[-/.' ]*([^\W\d]{3,9}|\d{1,2})$"
 _MONTHS = 12
 
 
@@ -47,14 +51,23 @@ def key_hashes(texts: np.ndarray) -> np.ndarray:
 def read_times(texts: np.ndarray, name: str) -> pd.Series:
     """Numbers or dates, from all the distinct texts of a column, since one of them may settle the rest."""
     given = pd.Series(texts, dtype=object)
-    if all(map(_MONTH_AND_YEAR.fullmatch, texts)):
+    # Serial numbers, such as a spreadsheet's day 42001, differ only in the digits that would be the year.
+    varied = any(text[:-4] != texts[0][:-4] for text in texts)
+    if varied and all(map(_MONTH_AND_YEAR.fullmatch, texts)):
         given = given.str.replace(_MONTH_AND_YEAR, r"\2-\1", regex=True)
+    elif varied and all(map(_PACKED_DATE.fullmatch, texts)):
+        given = given.str.replace(_PACKED_DATE, r"\1/\2/\3", regex=True)
     elif (numbers := pd.to_numeric(given, errors="coerce")).notna().all():
         return numbers
     times = pd.to_datetime(given, format="ISO8601", errors="coerce", utc=True)
     if times.notna().all():
         return times.dt.tz_localize(None)
     rest = given[times.isna()]
+    if len(partial := rest[rest.str.match(_TWO_PARTS) & rest.str.contains(r"\d")]):
+        raise AugbayesError(
+            f"{name!r} holds {listed(partial, 3)}, which could be a month and a year, or a month and a day. "
+            "Write the whole year, as in 2024-03 or 2024-03-31."
+        )
     parts = rest.str.extract(_YEAR_LAST).dropna()
     first, second = parts[0].astype(int), parts[2].astype(int)
     day_first, month_first = (first > _MONTHS).any(), (second > _MONTHS).any()
@@ -82,9 +95,10 @@ def _with_rest(
     read = pd.to_datetime(
         dated, format="mixed", dayfirst=bool(day_first), yearfirst=year_first, errors="coerce", utc=True
     )
-    if read.isna().any():
+    # A date that has no year is put in the year 1.
+    if (unread := ~(read.dt.year > 1)).any():
         raise AugbayesError(
-            f"{name!r} holds {listed(rest[read.isna()], 3)}, which cannot be put in order of time. "
+            f"{name!r} holds {listed(rest[unread], 3)}, which cannot be put in order of time. "
             "Give dates, such as 2024-03-31, or numbers."
         )
     return pd.concat([times.drop(index=rest.index).dt.as_unit("us"), read.dt.as_unit("us")]).sort_index()

@@ -1,6 +1,6 @@
 """A separate test set. It is read by the training table's schema, so it decides nothing about a model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from operator import add
@@ -41,15 +41,22 @@ class _TestFiles(Reader):
                 raise AugbayesError(
                     f"The test set {cells.source} lacks {listed(absent, 5)}. Give it the training columns."
                 )
-            weights = reader.weights if reader.weights in cells.columns else None
             # If the training file has that column too, the user has chosen what to do with it.
-            if weights is None and cells.weights is not None and cells.weights not in reader.names:
+            if reader.weights not in cells.columns and cells.weights not in (None, *reader.names):
                 weights = cells.weights
                 notify(f"The test set {cells.source} gives its rows weights, so they count in every metric.")
-            elif weights != reader.weights:
-                notify(f"The test set has no column {reader.weights!r}, so its rows count equally.")
+            else:
+                weights = reader.weights and weights_column(reader.weights, cells.columns)
             carried = tuple(name for name in reader.carried if name in cells.columns)
             yield replace(reader, weights=weights, carried=carried).chunk(cells, columns)
+
+
+def weights_column(name: str, columns: Container[Any]) -> str | None:
+    """The training rows' column of weights, if the test set has it too."""
+    if name in columns:
+        return name
+    notify(f"The test set has no column {name!r}, so its rows count equally.")
+    return None
 
 
 def files_like(path: Any, training: FileReader) -> Source:

@@ -11,7 +11,7 @@ import pandas as pd
 from augbayes.base.errors import AugbayesError, held_notices
 from augbayes.tables.columns import INFERRED
 from augbayes.tables.options import Reading
-from augbayes.tables.separate import files_like
+from augbayes.tables.separate import files_like, weights_column
 from augbayes.tables.sources.choice import source_of
 from augbayes.tables.sources.files import FileReader, streamed_source
 from augbayes.tables.sources.source import Source
@@ -34,10 +34,13 @@ def with_test(source: Source, test: Any, keys: Mapping[str, Any]) -> Source:
                 raise AugbayesError("With a test file, name its class: give test=(path, name of the column).")
             with held_notices():  # The training rows, and not this reading, decide which columns are used.
                 reader = streamed_source(X, "test", Reading(target=y), weights, INFERRED, keys).reader
+            reader = replace(reader, weights=weights or source.reader.weights or reader.weights)
         assert isinstance(reader, FileReader)
         return replace(source, test=files_like(X, reader))
     if not rest and (y is None or y not in getattr(X, "columns", ())):
         raise AugbayesError("Give test as (X, y), or as a table that has the class under the same name.")
+    if weights is None and (named := source.reader.weights) is not None:
+        weights = weights_column(named, getattr(X, "columns", ()))
     try:
         return replace(source, test=source_of(X, y, weights, name="test", keys=keys))
     except AugbayesError as error:

@@ -24,6 +24,7 @@ from augbayes.studies.compare.headline import headline, headline_of_many
 from augbayes.studies.compare.learning import check_size, lead_sentence, learning_curve
 from augbayes.studies.compare.plan import Plan
 from augbayes.studies.compare.tables import across_sets, tables_of
+from augbayes.studies.design_tests import correction_columns
 from augbayes.studies.resume import digest, run_resumable
 from augbayes.studies.study import Study, Tables, with_dataset
 from augbayes.studies.validation import validate, with_real_splits
@@ -65,6 +66,7 @@ def evaluate(source: Source, plan: Plan, workers: Workers, networks: bool = Fals
         if plan.learning_curve:
             found.tables["learning_curve"] = learning_curve(table, plan, found, workers)
     tables = tables_of(found.sums, source.name, table.schema.classes.tolist(), found.tests)
+    tables["folds"] = tables["folds"].assign(**correction_columns(found.sums, found.scheme))
     tables |= {name: with_dataset(each, source.name) for name, each in found.tables.items()}
     if rivals := [(source.name, *each) for each in found.record.rivals]:
         tables["rivals"] = pd.DataFrame(rivals, columns=["dataset", "model", "columns", "preparation"])

@@ -43,7 +43,6 @@ class FileReader(Reader):
 
     reading: Reading
     names: tuple[str, ...]
-    weights: str | None
     features: Mapping[str, Kind]
     class_kind: Kind
     typed_files: bool

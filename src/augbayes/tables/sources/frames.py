@@ -23,11 +23,13 @@ def frame_source(X: Any, y: Any, weights: Any = None, name: str = "data", keys: 
     carried = {role: _key_column(frame, role, given) for role, given in keys.items()}
     # A number is no name here, since scikit-learn takes one as the weight of every row.
     names = [each for each in (y, weights) if isinstance(each, str)]
+    weights_name = weights if isinstance(weights, str) else None
     y, weights = (_named_column(frame, each) if isinstance(each, str) else each for each in (y, weights))
     taken = names + [given for given in keys.values() if _names_column(frame, given)]
     features = as_frame(frame.drop(columns=taken)) if taken else frame
     reader = Reader(
         target=_name_of(y),
+        weights=weights_name,
         named=has_names(X),
         # read_table leaves its markers of missing values on the frame, for a model to apply to new rows.
         na=tuple(map(str, frame.attrs.get("na", ()))),
@@ -97,6 +99,7 @@ def dask_source(X: Any, y: Any, weights: Any, name: str, keys: Keys = None) -> S
     # After a shuffle or a join, Dask promises a partition's rows but not their order.
     reader = _PartitionReader(
         target=_name_of(series[0]),
+        weights=weights if isinstance(weights, str) else None,
         named=has_names(features),
         keeps_order=False,
         weighted=weights is not None,

@@ -68,6 +68,8 @@ class Reader:
 
     label: str = "X"
     target: str | None = None
+    # The column of weights, if they were given by name.
+    weights: str | None = None
     named: bool = True
     na: tuple[str, ...] = ()
     notations: tuple[Notation, ...] = ()
