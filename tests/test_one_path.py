@@ -227,3 +227,31 @@ def test_score_takes_any_labels_that_fit_takes(labels):
     model = NaiveBayes().fit([["u"], ["u"], ["v"], ["v"]], labels)
     assert model.score([["u"], ["v"], ["v"], ["v"]], labels) == 0.75
     assert model.score([["u"], ["v"], ["v"], ["v"]], labels, [1, 5, 1, 1]) == 3 / 8
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "classes"),
+    [
+        (["250", "401.9"], ["250", "V45"], ["250", "401.9", "V45"]),
+        (["1.1", "1.2"], ["1.10", "1.1"], ["1.1", "1.10", "1.2"]),
+        (["1", "2"], ["01", "02"], ["01", "02", "1", "2"]),
+        (["NA", "1"], ["NA", "EU"], ["1", "EU", "NA"]),
+        (["NA", "1.5"], ["NA", "EU", "1.5"], ["1.5", "EU", "NA"]),
+        (["NA"], ["1", "2", ""], [1, 2]),
+        ([*map(str, range(10, 22))], ["other"] * 9, [*map(str, range(10, 22)), "other"]),
+        (["1", "2"], ["2", "2.5"], ["1.0", "2.0", "2.5"]),
+    ],
+)
+def test_a_folder_has_the_classes_of_its_rows_in_one_file(run_cli, tmp_path, first, second, classes):
+    (tmp_path / "folder").mkdir()
+    for name, labels in {"folder/1": first, "folder/2": second, "whole": first + second}.items():
+        rows = "".join(f"x{label},{label}\n" * 10 for label in labels)
+        (tmp_path / f"{name}.csv").write_text(f"x,y\n{rows}")
+    models = []
+    for data in ("whole.csv", "folder"):
+        done = run_cli("fit", tmp_path / data, "-t", "y", "-m", "nb", "-o", tmp_path / "model")
+        assert done.exit_code == 0, done.stderr
+        models.append(load_model(tmp_path / "model"))
+        assert sorted(models[-1].classes_) == classes
+    X = pd.DataFrame({"x": [f"x{label}" for label in second[:2]]})
+    np.testing.assert_array_equal(*(model.predict_proba(X) for model in models))

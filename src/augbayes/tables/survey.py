@@ -13,6 +13,7 @@ import pandas as pd
 
 from augbayes.base.cluster import merged
 from augbayes.base.errors import AugbayesError, held_notices, notify
+from augbayes.tables.class_texts import Meanings
 from augbayes.tables.columns import FEW_VALUES, Column, Types, read_features, read_labels
 from augbayes.tables.inputs import check_some_weight
 from augbayes.tables.rows import Rows
@@ -77,6 +78,7 @@ class Survey:
     weights: WeightSums = field(default_factory=WeightSums)
     lengths: tuple[int, ...] = ()
     head: tuple[Chunk, ...] = ()
+    meanings: Meanings = frozenset()
 
     def __add__(self, other: "Survey") -> "Survey":
         classes, ranges = self.classes + other.classes, self.weight_range + other.weight_range
@@ -93,6 +95,7 @@ class Survey:
             self.weights + other.weights,
             self.lengths + other.lengths,
             _first_rows(self.head + other.head),
+            self.meanings | other.meanings,
         )
 
     def class_labels(self) -> np.ndarray:
@@ -136,6 +139,8 @@ def survey_source(source: Source, types: Types) -> tuple[Reader, Survey]:
     """Also returns the reader, once it has one type for each column whose chunks disagreed."""
     reader = source.reader
     survey = merged(partial(_survey_part, reader, types), add, source.parts)
+    if (agreed := reader.with_agreed_classes(survey.meanings)) is not reader:
+        reader, survey = agreed, merged(partial(_survey_part, agreed, types), add, source.parts)
     if mixed := {
         each.name: reader.kind_of_mixed(each.name, each.mixed_values)
         for each in survey.columns
@@ -156,7 +161,7 @@ def _survey_part(reader: Reader, types: Types, part: Any, position: int) -> Surv
     survey, class_rows, length = Survey(), Counter[Any](), 0
     with held_notices() as notices:
         for chunk in reader.chunks(part):
-            survey += Survey(unlabelled=chunk.unlabelled, notes=chunk.notes)
+            survey += Survey(unlabelled=chunk.unlabelled, notes=chunk.notes, meanings=chunk.meanings)
             length = max(length, chunk.end)
             if len(chunk.y):
                 classes, labels = chunk.class_codes

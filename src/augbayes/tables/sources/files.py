@@ -18,6 +18,7 @@ from augbayes.base import limits
 from augbayes.base.borrowed import column_arrays
 from augbayes.base.errors import AugbayesError, held_notices, listed, notify, plural
 from augbayes.base.text import TEXT
+from augbayes.tables.class_texts import Meanings, as_classes, joint_meanings, meanings_of
 from augbayes.tables.columns import FEW_VALUES, Array, Column, Kind, Types, overridden_kinds
 from augbayes.tables.formats.cells import Cells
 from augbayes.tables.inputs import checked_weights
@@ -30,7 +31,7 @@ from augbayes.tables.screening import IDENTIFIER, UNUSED_NOTE, doubt_about_keepi
 from augbayes.tables.sources.folders import part_files, with_columns
 from augbayes.tables.sources.frames import Keys
 from augbayes.tables.sources.source import Chunk, Reader, Source
-from augbayes.tables.values import kind_of_class, notations_of, read_columns, read_values, tell_notes
+from augbayes.tables.values import Values, kind_of_class, notations_of, read_columns, read_values, tell_notes
 
 _SCREENED_ROWS = 20_000
 
@@ -39,13 +40,19 @@ _SCREENED_ROWS = 20_000
 class FileReader(Reader):
     """`names` are all the columns of a file, and `features` the type that the user gave each one that is
     kept. The `carried` columns become the keys.
+
+    `chosen_class_kind` is the user's, and `decimal` the mark of the first rows. `classes` gives the class of
+    each text, where blocks would otherwise read them differently.
     """
 
     reading: Reading
     names: tuple[str, ...]
     features: Mapping[str, Kind]
     class_kind: Kind
+    chosen_class_kind: Kind
+    decimal: str | None
     typed_files: bool
+    classes: Mapping[str, Any] | None = None
     notes: Mapping[str, str] = field(default_factory=dict)
     carried: tuple[str, ...] = ()
 
@@ -60,12 +67,19 @@ class FileReader(Reader):
     def chunk(self, cells: Cells, columns: Sequence[Column] | None = None) -> Chunk:
         na, target, rows = self.na, str(self.target), len(cells)
         cells = cells.using(self.used)
-        read_class = read_values(cells, target, self.class_kind, na)
+        if self.classes is None:
+            read_class = read_values(cells, target, self.class_kind, na)
+        else:
+            texts = pd.Series(cells.columns[target].to_pylist(), dtype=object)
+            read_class = Values(texts.map(self.classes).infer_objects().array)
         y = pd.Series(read_class.array, cells.rows, name=target)
+        meanings = (
+            meanings_of(cells.columns[target], y) if columns is None and not cells.typed else frozenset()
+        )
         has_class, stop = y.notna().to_numpy(), int(cells.rows[-1]) + 1 if rows else 0
         y = y[has_class]
         if y.empty:
-            return Chunk(pd.DataFrame(), y, unlabelled=rows, stop=stop)
+            return Chunk(pd.DataFrame(), y, unlabelled=rows, stop=stop, meanings=meanings)
         # Rows with no class go first, so that a footnote in one cannot change a column's type.
         cells = cells.take(np.flatnonzero(has_class)) if len(y) < rows else cells
         weights = None
@@ -75,7 +89,7 @@ class FileReader(Reader):
             Chunk, unlabelled=rows - len(y), keys=self.keys(cells), rows=y.index.to_numpy(), stop=stop
         )
         if columns is not None:
-            return chunk(typed_columns(cells, columns, na, self.notations), _as_classes(y), weights)
+            return chunk(typed_columns(cells, columns, na, self.notations), as_classes(y), weights)
         read = read_columns(
             cells, {name: self.kinds.get(name, kind) for name, kind in self.features.items()}, na
         )
@@ -83,7 +97,7 @@ class FileReader(Reader):
         # Two spellings of a class are merged only where the user has asked for numbers, and so need no note.
         read |= {} if read_class.merged else {target: read_class}
         notes = {name: values.note for name, values in read.items() if values.note}
-        return chunk(X, _as_classes(y), weights, notes, notations=notations_of(read))
+        return chunk(X, as_classes(y), weights, notes, notations=notations_of(read), meanings=meanings)
 
     def keys(self, cells: Cells) -> pd.DataFrame | None:
         return cells.verbatim(self.carried) if self.carried else None
@@ -98,6 +112,20 @@ class FileReader(Reader):
             return "numeric"
         notify(f"Read {name!r} as text: some files hold numbers there, and others text.")
         return "categorical"
+
+    def with_agreed_classes(self, meanings: Meanings) -> "FileReader":
+        if not (texts := {text for text, _ in meanings}):
+            return self
+        target = str(self.target)
+        with held_notices() as notices:
+            joint, note = joint_meanings(
+                self.label, target, texts, self.chosen_class_kind, self.na, self.decimal
+            )
+        if joint == meanings:
+            return self
+        for notice in notices if self.class_kind is None else ():
+            notify(notice)
+        return replace(self, classes=dict(joint), notes={**self.notes, target: note})
 
     def conclude(
         self, classes: np.ndarray, rows: int, notes: Mapping[str, str], unlabelled: int
@@ -186,7 +214,7 @@ def _roles(label: str, cells: Cells, reading: Reading, weights: str | None, keys
         raise AugbayesError(f"{target!r} is the class, so it cannot be the groups or the time. Name another.")
     elif target not in kinds:
         raise AugbayesError(f"{target!r} is the class, so it cannot be dropped. Take it out of --drop.")
-    class_kind = kind_of_class(cells, target, kinds.pop(target), reading.na)
+    class_kind = kind_of_class(cells, target, chosen_class_kind := kinds.pop(target), reading.na)
     if weights is not None and kinds.pop(weights, "absent") == "absent":
         raise AugbayesError(
             f"{weights!r} cannot be the weights and also the class, or dropped. Check --target."
@@ -204,6 +232,8 @@ def _roles(label: str, cells: Cells, reading: Reading, weights: str | None, keys
         weights=weights,
         features=kinds,
         class_kind=class_kind,
+        chosen_class_kind=chosen_class_kind,
+        decimal=cells.decimal,
         typed_files=cells.typed,
         notes=unused,
         roles=roles,
@@ -255,18 +285,6 @@ def _stacked(arrays: Sequence[Array]) -> Array:
     joined = pd.concat(parts)
     has_levels = any(isinstance(part.dtype, pd.CategoricalDtype) for part in parts)
     return joined.astype(TEXT).astype("category").array if has_levels else joined
-
-
-def _as_classes(y: pd.Series) -> pd.Series:
-    if isinstance(y.dtype, pd.CategoricalDtype):
-        return y.cat.remove_unused_categories()
-    if y.dtype.kind == "b":
-        return y.astype(bool)
-    return (
-        y.astype("int64")
-        if holds_numbers(y) and are_whole(y.to_numpy())
-        else y.astype(TEXT).astype("category")
-    )
 
 
 def _check_classes(what: str, classes: np.ndarray, rows: int, kind: Kind) -> None:

@@ -72,6 +72,8 @@ class _PartitionReader(Reader):
 
     def chunks(self, part: pd.DataFrame, columns: Sequence[Column] | None = None) -> Iterator[Chunk]:
         target = part.shape[1] - 1 - self.weighted - len(self.roles)
+        if part.iloc[:, target].isna().any():  # One partition cannot tell how many.
+            raise AugbayesError("Some rows have no class. Leave them out or fill them in.")
         weights = checked_weights(part.iloc[:, target + 1]) if self.weighted else None
         keys = (
             part.iloc[:, -len(self.roles) :].set_axis(list(self.roles.values()), axis=1)

@@ -11,6 +11,7 @@ import pandas as pd
 
 from augbayes.base.cluster import computing_on
 from augbayes.base.workers import Workers
+from augbayes.tables.class_texts import Meanings
 from augbayes.tables.columns import Column, Kind
 from augbayes.tables.inputs import class_codes
 from augbayes.tables.numerals import Notation
@@ -22,7 +23,7 @@ class Chunk:
     """Some rows as a source gives them. `notes` are by column, and `unlabelled` rows have been left out.
 
     `keys` has the columns that are carried beside the features. `rows` has each row's position in its file,
-    in which the chunk stops before `stop`.
+    in which the chunk stops before `stop`. `meanings` says how a file's texts of the class were read.
     """
 
     X: pd.DataFrame
@@ -34,6 +35,7 @@ class Chunk:
     rows: np.ndarray | None = None
     stop: int | None = None
     notations: tuple[Notation, ...] = ()
+    meanings: Meanings = frozenset()
 
     @property
     def positions(self) -> np.ndarray:
@@ -87,6 +89,10 @@ class Reader:
     def kind_of_mixed(self, name: str, values: Sequence[Any]) -> Kind:
         """The type of a column with numbers in some chunks and text in others, from examples of both."""
         return "categorical"
+
+    def with_agreed_classes(self, meanings: Meanings) -> "Reader":
+        """Itself, unless the chunks read the class otherwise than one table would have."""
+        return self
 
     def conclude(self, classes: np.ndarray, rows: int, notes: Mapping[str, str], unlabelled: int) -> "Reader":
         """Check and report what only the whole table shows."""
