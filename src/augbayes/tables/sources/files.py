@@ -67,7 +67,7 @@ class FileReader(Reader):
     def chunk(self, cells: Cells, columns: Sequence[Column] | None = None) -> Chunk:
         na, target, rows = self.na, str(self.target), len(cells)
         cells = cells.using(self.used)
-        if self.classes is None:
+        if self.classes is None or cells.typed:
             read_class = read_values(cells, target, self.class_kind, na)
         else:
             texts = pd.Series(cells.columns[target].to_pylist(), dtype=object)
