@@ -106,9 +106,8 @@ def test_a_folder_gives_the_figures_of_its_own_predictions(shares, tmp_path):
     each = [by_scikit_learn(own, positive, None)[0] for _, own in rows.groupby("fold")]
     assert summary.average_precision == pytest.approx(np.mean(each), abs=2e-3)
     assert summary[NEW[1:]].tolist() == pytest.approx(by_scikit_learn(rows, positive, None)[1:])
-    assert summary.cost == pytest.approx(
-        ((rows.truth != rows.label) * (1 + 3 * (rows.truth == positive))).mean()
-    )
+    wrong = rows[rows.truth != rows.label]
+    assert summary.cost == pytest.approx((len(wrong) + 3 * (wrong.truth == positive).sum()) / len(rows))
     bins = report(result, tmp_path / "out")["calibration"].query("model == 'nb'")
     assert bins.predicted.is_monotonic_increasing
     assert np.average(bins.predicted, weights=bins.weight) == pytest.approx(rows[f"p_{positive}"].mean())

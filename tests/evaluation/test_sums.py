@@ -49,10 +49,12 @@ def drawn(seed, classes, weighted):
 def by_scikit_learn(truth, probabilities, weights):
     label, weighed = probabilities.argmax(axis=1), {"sample_weight": weights}
     scores = probabilities[:, 1] if probabilities.shape[1] == 2 else probabilities
+    # scikit-learn 1.6 scores one class at a time. Two classes have the same score, which counts once.
+    briers = [metrics.brier_score_loss(truth == k, own, **weighed) for k, own in enumerate(probabilities.T)]
     return {
         "accuracy": metrics.accuracy_score(truth, label, **weighed),
         "balanced_accuracy": metrics.balanced_accuracy_score(truth, label, **weighed),
-        "brier": metrics.brier_score_loss(truth, probabilities, **weighed),
+        "brier": briers[1] if len(briers) == 2 else sum(briers),
         "log_loss": metrics.log_loss(truth, probabilities, **weighed),
         "auc": metrics.roc_auc_score(truth, scores, multi_class="ovr", **weighed),
     }

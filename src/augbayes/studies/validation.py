@@ -108,7 +108,8 @@ def _tested_groups(table: Table, record: Record) -> np.ndarray | None:
     codes, texts = key_texts(block.key(column), GROUPS, table.schema.na)
     hashes = key_hashes(texts)
     if table.source.test is not None:
-        shared = np.isin(hashes, table.scan(partial(_groups_of, column), np.union1d))
+        # The other method, a lookup table, overflows on large hashes in numpy 2.0.
+        shared = np.isin(hashes, table.scan(partial(_groups_of, column), np.union1d), kind="sort")
         if shared.any():
             notify(
                 f"{shared.sum():,} of the test set's {len(shared):,} groups in {column!r} also have training "
