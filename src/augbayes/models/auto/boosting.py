@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from augbayes.base.workers import on_threads
 from augbayes.models.auto.cases import Draw
 from augbayes.models.auto.growing import FULL_SCALE, SLANTED_BINS, grow
 from augbayes.models.auto.quantiser import CellLayout
@@ -153,7 +154,12 @@ def _tests(starts: np.ndarray, ordered: np.ndarray) -> tuple[np.ndarray, np.ndar
 
 
 def learn_trees(
-    material: Material, parts: np.ndarray, count: int, recipe: Recipe, generator: np.random.Generator
+    material: Material,
+    parts: np.ndarray,
+    count: int,
+    recipe: Recipe,
+    generator: np.random.Generator,
+    jobs: int | None,
 ) -> list[TreeMember]:
     """Member i holds out the rows of the draw whose part is i. There are none if trees gain nothing."""
     boosters = [
@@ -162,7 +168,7 @@ def learn_trees(
     toll = _ROW_TOLL * material.draw.weights[parts < count].sum() + _ROUND_TOLL
     losses = [sum(booster.held_loss() for booster in boosters)]
     for _ in range(recipe.rounds):
-        loss = sum(booster.advance() for booster in boosters)
+        loss = sum(on_threads(Booster.advance, boosters, jobs))
         if loss > losses[-1] - toll:
             break
         losses.append(loss)

@@ -1,5 +1,7 @@
 """Learn the members, and give each a share by how well it predicts rows that it has not seen."""
 
+from collections.abc import Callable
+from functools import partial
 from itertools import permutations
 from typing import Any, NamedTuple
 
@@ -74,15 +76,22 @@ def learn_pool(cases: Cases, recipe: Recipe, generator: np.random.Generator, job
             members.append(member)
         return _Team(members, held_out, 0, 1 / pairs)
 
-    teams = on_threads(learn_pair, generator.spawn(pairs), jobs)
-    if recipe.gaussians:
-        for member, scores in learn_gaussians(
-            cases, affinities.relevance, log_prior, pooling, recipe, generator
-        ):
-            teams.append(_Team([member], scores, teams[-1].kind + 1, _SMOOTH_SHARE))
-    if recipe.linear_steps:
-        linear, scores = learn_linear(cases, cells, coded, ranked, log_prior, pooling, recipe)
-        teams.append(_Team([linear], scores, teams[-1].kind + 1, _SMOOTH_SHARE))
+    def gaussians() -> list[tuple[Any, np.ndarray]]:
+        if not recipe.gaussians:
+            return []
+        return learn_gaussians(cases, affinities.relevance, log_prior, pooling, recipe, generator)
+
+    def linear() -> list[tuple[Any, np.ndarray]]:
+        if not recipe.linear_steps:
+            return []
+        return [learn_linear(cases, cells, coded, ranked, log_prior, pooling, recipe)]
+
+    # No task reads what another writes, and only the Gaussians draw from `generator`. They take the longest.
+    tasks: list[Callable[[], Any]] = [gaussians, linear]
+    tasks += [partial(learn_pair, own) for own in generator.spawn(pairs)]
+    normals, lines, *teams = on_threads(lambda task: task(), tasks, jobs)
+    for kind, (member, scores) in enumerate(normals + lines, start=1):
+        teams.append(_Team([member], scores, kind, _SMOOTH_SHARE))
     shares = _fit_shares(teams, pooling, np.arange(len(pooling.rows)), log_prior, recipe)
 
     lead = _LEAD * np.einsum("m,mrc->rc", shares, [team.held_out for team in teams])
@@ -90,7 +99,7 @@ def learn_pool(cases: Cases, recipe: Recipe, generator: np.random.Generator, job
     # The fewer the sequences, the less each holds out.
     parts = cases.folds(2 * _BOOSTERS - count)[pooling.rows]
     material = Material(cells, coded, np.sort(ranked[:_TREE_COLUMNS]), pooling, lead + log_prior)
-    if trees := learn_trees(material, parts, count, recipe, generator):
+    if trees := learn_trees(material, parts, count, recipe, generator, jobs):
         for part, boosted in enumerate(trees):
             lead[parts == part] += boosted.scores(coded.take(pooling.rows[parts == part], axis=1))
         teams.append(_Team(trees, lead, teams[-1].kind + 1, _TREES_SHARE))
