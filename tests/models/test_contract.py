@@ -83,6 +83,7 @@ def test_threads_change_nothing(spec, mixed, monkeypatch):
     pools, pool = [], workers.ThreadPoolExecutor
     monkeypatch.setattr(workers, "ThreadPoolExecutor", lambda count: pools.append(count) or pool(count))
     monkeypatch.setattr("augbayes.counts.rows._THREADED_ROWS", 1000)
+    monkeypatch.setattr("augbayes.models.model._CHUNK_CELLS", 1 << 19)
     rows = np.random.default_rng(0).integers(0, 300, 20_000)
     X, y = mixed[0].iloc[rows], mixed[1][rows]
     alone = make_model(spec, n_jobs=1).fit(X, y).predict_proba(X)

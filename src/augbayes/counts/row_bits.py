@@ -9,7 +9,7 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
-from augbayes.base.jit import inlined, kernel
+from augbayes.base.jit import filling_kernel, inlined
 
 # A byte counts this many rows before it overflows.
 BATCH = 255
@@ -22,11 +22,16 @@ def popcount(_: Any, word: Any) -> Any:
     return types.int64(types.uint64), lambda context, builder, signature, args: builder.ctpop(args[0])
 
 
-@kernel
 def transposed(words: np.ndarray) -> np.ndarray:
     """From words[level, 64 rows] to rows[row, 64 levels]."""
+    # numpy asks the system for large pages, which are quicker to fill and to read at random. numba does not.
     rows = np.empty((words.shape[1] * 64, (len(words) + 63) // 64), np.uint64)
-    tile = np.empty((64, _TILE), np.uint64)
+    _transpose(words, np.empty((64, _TILE), np.uint64), rows)
+    return rows
+
+
+@filling_kernel
+def _transpose(words: np.ndarray, tile: np.ndarray, rows: np.ndarray) -> None:
     for begin in range(0, words.shape[1], _TILE):
         length = min(_TILE, words.shape[1] - begin)
         for group in range(rows.shape[1]):
@@ -40,7 +45,6 @@ def transposed(words: np.ndarray) -> np.ndarray:
                 out = rows[(begin + word) * 64 :, group]
                 for bit in range(64):
                     out[bit] = tile[bit, word]
-    return rows
 
 
 @inlined

@@ -17,8 +17,8 @@ from augbayes.tables.coding import Coding
 from augbayes.tables.columns import Column, Features
 from augbayes.tables.schema import Schema
 
-# Rows are predicted in chunks of about this many cells, which stay in the processor's cache.
-_CHUNK_CELLS = 1 << 19
+# Rows are predicted in chunks of about this many cells. With smaller ones, threads wait for each other.
+_CHUNK_CELLS = 1 << 20
 
 
 class Vote(NamedTuple):
