@@ -29,12 +29,11 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# A benchmark that misses a limit fails the target, but the others still run.
 benchmark: .venv/installed-benchmarks r
-	$(BIN)/python benchmarks/speed.py
-	$(BIN)/python benchmarks/scaling.py
-	$(BIN)/python benchmarks/structure.py
-	$(BIN)/python benchmarks/startup.py
-	$(BIN)/python benchmarks/wide_files.py
+	status=0; for name in speed scaling structure startup wide_files; do \
+		$(BIN)/python benchmarks/$$name.py || status=1; \
+	done; exit $$status
 
 # Where R cannot be installed, the native engine still works, and the tests that need R skip (but not in CI).
 r: .venv/installed
