@@ -39,6 +39,12 @@ def test_it_finds_sharp_thresholds_that_interact(model):
     assert ((model.predict_proba(X)[:, 1] - truth) ** 2).mean() < 0.015
 
 
+def test_sequences_of_trees_grown_on_threads_are_the_same(model):
+    assert len(model._model.form.pool.trees) > 1
+    threaded, X = AutoBayes(n_jobs=2).fit(*sharp(3000, 0)[:2]), sharp(1000, 1)[0]
+    np.testing.assert_array_equal(threaded.predict_proba(X), model.predict_proba(X))
+
+
 def test_the_columns_of_the_rule_get_the_credit(model):
     X = sharp(1000, 1)[0]
     sizes = model.explain(X)[X.columns].abs().mean()

@@ -24,7 +24,7 @@ def popcount(_: Any, word: Any) -> Any:
 
 def transposed(words: np.ndarray) -> np.ndarray:
     """From words[level, 64 rows] to rows[row, 64 levels]."""
-    # numpy asks the system for large pages, which are quicker to fill and to read at random. numba does not.
+    # numpy asks the system for large pages, which are quicker to fill. numba does not.
     rows = np.empty((words.shape[1] * 64, (len(words) + 63) // 64), np.uint64)
     _transpose(words, np.empty((64, _TILE), np.uint64), rows)
     return rows
