@@ -98,7 +98,8 @@ def confusion_figure(confusion: pd.DataFrame, classes: Sequence[str]) -> Figure:
         cells = confusion[confusion.model == model].pivot_table("weight", "truth", "label", "sum")
         counts = cells.reindex(index=classes, columns=classes).fillna(0).to_numpy()
         shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), np.finfo(float).tiny)
-        axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, interpolation="none")
+        # Cells that must be square would push the titles off the canvas.
+        axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, interpolation="none", aspect="auto")
         named = range(len(classes)) if len(classes) <= _MOST_CLASS_NAMES else range(0)
         names, size = [shortened(classes[i], 14) for i in named], 8 if few else 6
         slant: dict[str, Any] = {"rotation": 40 if few else 90, "ha": "right", "rotation_mode": "anchor"}

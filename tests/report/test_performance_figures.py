@@ -1,0 +1,21 @@
+from itertools import product
+
+import pandas as pd
+import pytest
+
+from augbayes.report.drawing.style import styled, svg
+from augbayes.report.pages.performance_figures import confusion_figure
+
+
+@pytest.mark.parametrize("models", [1, 2, 3, 4])
+@pytest.mark.parametrize("classes", [["+", "-"], ["setosa", "versicolor", "virginica"], list("abcdefg")])
+def test_titles_and_labels_of_confusion_stay_on_the_canvas(classes, models):
+    cells = product(["nb", "tan", "hc", "auto"][:models], classes, classes, [100.0])
+    with styled():
+        figure = confusion_figure(pd.DataFrame(cells, columns=["model", "truth", "label", "weight"]), classes)
+    svg(figure)
+    figure.set_layout_engine("none")  # Measuring must not lay it out again.
+    drawn = figure.get_tightbbox()
+    assert min(drawn.x0, drawn.y0) >= 0
+    assert drawn.x1 <= figure.get_figwidth()
+    assert drawn.y1 <= figure.get_figheight()
