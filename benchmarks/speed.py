@@ -90,6 +90,15 @@ GROUPS: dict[str, Callable[[], Iterator[Entry]]] = {
 }
 
 
+def middle_result(entry: Entry) -> races.Result:
+    """A machine's speed can change between the two sides of a short race, so that is run five times."""
+    with threadpool_limits(1):
+        results = [entry.race(*entry.data)]
+        results += [entry.race(*entry.data) for _ in range(4 if results[0].theirs < 0.05 else 0)]
+    middle = sorted(results, key=lambda result: result.theirs / result.ours)[len(results) // 2]
+    return next((result for result in results if not result.agree), middle)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -100,8 +109,7 @@ def main() -> int:
     print("| Work | Data | Rows | Peer | Peer's time | Ours | Ratio | Floor | Check |\n" + "| --- " * 9 + "|")
     failed = False
     for entry in (entry for group in groups for entry in GROUPS[group]()):
-        with threadpool_limits(1):
-            result = entry.race(*entry.data)
+        result = middle_result(entry)
         ratio = result.theirs / result.ours
         failed |= ratio < entry.floor or not result.agree
         cells = (

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from llvmlite import ir
 
 import augbayes
 from augbayes.base import private_apis as borrowed
@@ -97,3 +98,6 @@ def test_the_borrowed_private_interfaces_still_work():
     assert borrowed.levels_type(pd.Index(["u"])) == frame["a"].dtype
     assert b"HYPOVOLEMIA" in gzip.decompress(borrowed.example_path("alarm").read_bytes())
     assert inlined(lambda x: x + 1)(1) == 2
+    function = ir.Function(ir.Module(), ir.FunctionType(ir.VoidType(), []), "wide")
+    borrowed.add_attribute(function, '"prefer-vector-width"="512"')
+    assert "prefer-vector-width" in str(function)

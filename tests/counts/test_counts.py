@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import numpy as np
 import oracles
 import pytest
@@ -10,7 +12,7 @@ from augbayes.columns.sample import Sample
 from augbayes.counts.folds import FoldCounts, Folds
 from augbayes.counts.information import class_information, conditional_information
 from augbayes.counts.rows import RowCounts
-from augbayes.counts.sparse_pairs import are_sparse
+from augbayes.counts.sparse_pairs import are_sparse, information_of_rows
 from augbayes.counts.store import Query
 
 seeds = st.integers(0, 10**6)
@@ -158,6 +160,26 @@ def test_tables_with_many_levels(rows, weight):
     np.testing.assert_allclose(counts.table((3, 0, 1)), by_hand)
     expected = [oracles.conditional_information(x, y, label) for x, y in ((a, b), (a, c), (b, c))]
     np.testing.assert_allclose(conditional_information(counts)[np.triu_indices(3, 1)], expected, atol=1e-11)
+
+
+@pytest.mark.parametrize(
+    ("class_rows", "sizes"),
+    [
+        ([64, 0, 1, 65, 128, 700], [14, 1, 30, 9]),
+        # The levels of one class fill several blocks, and a feature's lie across the edge of one.
+        ([900, 1100], [40, 39, 41, 37, 38, 43, 36, 44, 35, 42, 45, 33, 46, 47]),
+        ([5] * 200, [4, 3, 5]),
+    ],
+)
+def test_sparse_pairs_agree_with_whole_tables_for_classes_of_any_size(class_rows, sizes):
+    rng = np.random.default_rng(0)
+    labels = rng.permutation(np.arange(len(class_rows), dtype=np.int16).repeat(class_rows))
+    columns = [rng.integers(0, size, len(labels), np.int8) for size in sizes]
+    counts = RowCounts(Sample((*columns, labels), (*sizes, len(class_rows))))
+    assert are_sparse(counts)
+    expected = [oracles.conditional_information(a, b, labels) for a, b in combinations(columns, 2)]
+    found = information_of_rows(counts)[np.triu_indices(len(sizes), 1)]
+    np.testing.assert_allclose(found, expected, atol=1e-11)
 
 
 def test_sparse_pairs_have_the_information_that_scikit_learn_finds():

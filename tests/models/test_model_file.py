@@ -21,7 +21,7 @@ from hypothesis import strategies as st
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
-from augbayes import KDB, TAN, AugbayesError, HillClimbedNB, NaiveBayes, load_model
+from augbayes import KDB, TAN, AugbayesError, AugbayesWarning, HillClimbedNB, NaiveBayes, load_model
 from augbayes.estimators.by_name import make_model
 from augbayes.models.registry import LEARNERS
 from augbayes.models.storage.archive import VERSION
@@ -187,6 +187,14 @@ def test_stored_files_give_their_probabilities(fixture):
     np.testing.assert_allclose(load_model(fixture).predict_proba(rows), expected, atol=1e-6)
 
 
+def test_a_new_count_is_the_nearest_level_before_and_after_saving(path):
+    X, y = pd.DataFrame({"visits": pd.Categorical([1, 2, 5, 5] * 5, ordered=True)}), list("aabb") * 5
+    (model := NaiveBayes().fit(X, y)).save(path)
+    for own in (model, load_model(path)):
+        with pytest.warns(AugbayesWarning, match="nearest count"):
+            np.testing.assert_allclose(own.predict_proba(pd.DataFrame({"visits": [6]})), [[1 / 12, 11 / 12]])
+
+
 def test_an_ordered_column_stays_ordered(path):
     size = pd.Categorical(["low", "high", "mid", "low"], ["low", "mid", "high"], ordered=True)
     TAN().fit(pd.DataFrame({"size": size, "plain": size.as_unordered()}), list("abab")).save(path)
@@ -303,7 +311,7 @@ def test_a_summary_that_is_made_on_first_use_is_that_of_the_rows_as_they_were_fi
     X = pd.DataFrame({"dose": np.linspace(0.123, 9.876, 60), "ward": pd.Categorical(list("abc") * 20)})
     y, doses = X.dose > 4, X.dose.to_numpy().tobytes()
     later, pickled = NaiveBayes().fit(X, y), pickle.dumps(NaiveBayes().fit(X, y))
-    monkeypatch.setattr("augbayes.models.training.summarising._FEW_VALUES", 0)
+    monkeypatch.setattr("augbayes.models.training.summarising._FEW_BYTES", 0)
     NaiveBayes().fit(X, y).save(tmp_path / "at once")
     X.loc[:, "dose"], X.loc[:, "ward"] = 0.0, "a"
     assert doses not in pickled

@@ -32,12 +32,16 @@ def unknown(kind: str, name: Any, known: Collection[Any]) -> AugbayesError:
 
 
 def check_choice(kind: str, name: Any, known: Collection[Any]) -> None:
-    if not isinstance(name, Hashable) or name not in list(known):
+    if not isinstance(name, (str, Hashable)) or name not in list(known):
         raise unknown(kind, name, known)
 
 
 def check_integer(name: str, value: Any, least: int, most: int | None = None) -> None:
-    if not isinstance(value, Integral) or int(value) < least or (most is not None and int(value) > most):
+    if (
+        not isinstance(value, (int, Integral))
+        or int(value) < least
+        or (most is not None and int(value) > most)
+    ):
         wanted = f", {least} or more" if most is None else f" from {least} to {most:,}"
         raise AugbayesError(f"{name} is {value!r}. Give a whole number{wanted}.")
 

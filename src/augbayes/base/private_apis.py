@@ -12,6 +12,11 @@ from typing import Any
 WITHOUT_REFERENCE_COUNTS = {"_nrt": False}
 
 
+def add_attribute(function: Any, attribute: str) -> None:
+    """To a function of llvmlite's, which would refuse one that it does not list."""
+    set.add(function.attributes, attribute)
+
+
 def column_arrays(frame: Any) -> Iterator[Any]:
     """The array behind each column. Building a Series for each takes longer than a fit on a small table."""
     return frame._iter_column_arrays()

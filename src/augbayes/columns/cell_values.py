@@ -147,7 +147,7 @@ def is_marked(values: Sequence[Any], na: Sequence[str]) -> np.ndarray:
 def _typed_values(cells: Cells, name: str, array: Array, kind: Kind, na: Sequence[str]) -> Values | None:
     """Of a column that the source does not hold as text. None if it has to be read as text all the same."""
     if isinstance(array, pd.Categorical) and kind != "numeric":
-        if na and (marked := is_marked(as_list(array.categories.array), na)).any():
+        if na and (marked := is_marked(as_list(array.categories), na)).any():
             array = array.remove_categories(array.categories[marked])
         notes = _alike(list(map(str, array.categories[:_LEVELS_CHECKED]))) if cells.given is None else ()
         return Values(array, kind, notes)
@@ -210,7 +210,7 @@ def _levels(distinct: Distinct, missing: tuple[str, ...]) -> tuple[np.ndarray, A
 
 
 def _in_one_case(array: pd.Categorical) -> tuple[pd.Categorical, Notes]:
-    spellings = as_list(array.categories.array)
+    spellings = as_list(array.categories)
     merged = one_case(spellings, lambda: np.bincount(array.codes[array.codes >= 0]))
     levels = sorted(set(merged))
     codes = recode(array.codes, level_codes(merged, levels), len(levels))

@@ -30,6 +30,10 @@ class Features:
     def rows(self) -> int:
         return len(self.values[0])
 
+    @property
+    def nbytes(self) -> int:
+        return sum(own.nbytes for own in self.values)
+
     def take(self, index: np.ndarray | slice) -> "Features":
         # numpy's `take` is twice as quick as indexing.
         pick = itemgetter(index) if isinstance(index, slice) else methodcaller("take", index)

@@ -89,7 +89,7 @@ def nearest_codes(values: Sequence[Any], levels: Sequence[int], decimal: str) ->
 def distinct_values(cells: Array) -> tuple[list[Any], np.ndarray]:
     """The values, and each row's position among them, which is -1 if it is missing."""
     if isinstance(cells, pd.Categorical):
-        return as_list(cells.categories.array), cells.codes
+        return as_list(cells.categories), cells.codes
     if isinstance(cells, pa.Array):
         encoded = cells.dictionary_encode()
         return encoded.dictionary.to_pylist(), encoded.indices.fill_null(MISSING).to_numpy()

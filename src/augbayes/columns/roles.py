@@ -71,6 +71,8 @@ def role_of(name: str, cells: Values, alone: bool = False) -> Role:
     if some_dates and sum(map(is_date, shown)) > _NEARLY_ALL * len(shown):
         return left_out(DATE, "dates")
     is_few = len(levels) <= FEW_VALUES and not names_a_key(name)
+    # Most columns have no blank in their first rows, and so show at once that their values repeat.
+    is_few = is_few or (2 * len(levels) <= len(codes) and -1 not in codes[: 2 * len(levels)].tolist())
     if is_few or 2 * len(levels) <= (rows := int(np.count_nonzero(codes >= 0))):
         return _PLAIN_FEATURE
     distinct = int(np.count_nonzero(np.bincount(codes[codes >= 0])))

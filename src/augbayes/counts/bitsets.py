@@ -2,17 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
 from augbayes.base.jit import filling_kernel, inlined, kernel, read_only
 from augbayes.base.workers import on_threads
 from augbayes.columns.sample import Sample, code_type
-from augbayes.counts.row_bits import BATCH, add_rows, list_rows, popcount, transposed
+from augbayes.counts.row_bits import BATCH, add_rows, list_rows, transposed
+from augbayes.counts.vectors import LINE, bits_from, lined_words, matches, popcount, use_widest_vectors
 
 # With more levels than this, a histogram is always quicker and bitsets would outweigh the codes.
 MOST_LEVELS = 32
@@ -20,22 +17,6 @@ MOST_LEVELS = 32
 _BLOCK = 512
 # Finding a row, or adding one of its words, takes as long as the AND and popcount of about this many.
 WORDS_PER_ROW = 8
-
-
-@intrinsic
-def _matches(_: Any, codes: Any, start: Any, level: Any) -> Any:
-    """A bit for each of the 64 codes from `start` that equals `level`, as one vector comparison."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        vector = ir.VectorType(ir.IntType(codes.dtype.bitwidth), 64)
-        first = builder.gep(context.make_array(codes)(context, builder, args[0]).data, [args[1]])
-        loaded = builder.load(builder.bitcast(first, vector.as_pointer()), align=1)
-        zero = ir.Constant(ir.IntType(32), 0)
-        one = builder.insert_element(ir.Constant(vector, None), builder.trunc(args[2], vector.element), zero)
-        everywhere = builder.shuffle_vector(one, one, ir.Constant(ir.VectorType(ir.IntType(32), 64), None))
-        return builder.bitcast(builder.icmp_signed("==", loaded, everywhere), ir.IntType(64))
-
-    return types.uint64(codes, types.int64, types.int64), generate
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +34,7 @@ class Bitsets:
 
 def pack(sample: Sample, jobs: int = 1) -> Bitsets:
     first = np.cumsum([0, *(size if size <= MOST_LEVELS else 0 for size in sample.sizes)])
-    words = np.empty((first[-1], -(-sample.rows // 64)), np.uint64)
+    words = lined_words(first[-1], -(-sample.rows // 64))
 
     def pack_one(variable: int) -> bool:
         size = sample.sizes[variable]
@@ -74,7 +55,7 @@ def _pack(codes: np.ndarray, words: np.ndarray) -> int:
         for level in range(len(words)):
             block = words[level, begin : min(begin + _BLOCK, whole)]
             for word in range(len(block)):
-                block[word] = _matches(codes, (begin + word) * 64, level)
+                block[word] = matches(codes, (begin + word) * 64, level)
                 present += popcount(block[word])
     for level in range(len(words)):
         for word in range(whole, words.shape[1]):
@@ -92,6 +73,20 @@ def _common(left: np.ndarray, right: np.ndarray) -> int:
     for word in range(len(right)):
         total += popcount(left[word] & right[word])
     return total
+
+
+@inlined
+def _add_common(configs: np.ndarray, chosen: np.ndarray, words: np.ndarray, counts: np.ndarray) -> None:
+    """Two configurations at a time, since fetching the words takes longer than counting them."""
+    for at in range(1, len(chosen), 2):
+        one, other, ours, theirs = configs[chosen[at - 1]], configs[chosen[at]], 0, 0
+        for word in range(len(words)):
+            ours += popcount(one[word] & words[word])
+            theirs += popcount(other[word] & words[word])
+        counts[chosen[at - 1]] += ours
+        counts[chosen[at]] += theirs
+    if len(chosen) % 2:
+        counts[chosen[-1]] += _common(configs[chosen[-1]], words)
 
 
 @inlined
@@ -156,23 +151,20 @@ def _count_run(
     coarse: np.ndarray,
     counts: np.ndarray,
 ) -> None:
-    width = min(_BLOCK, (stop + 63) // 64 - start // 64)
-    configs = np.empty((len(counts), width), np.uint64)
+    use_widest_vectors()
+    earliest, last = start // (64 * LINE) * LINE, -(-stop // (64 * LINE)) * LINE
+    width = min(_BLOCK, last - earliest)
+    configs = lined_words(len(counts), width)
     places, batch = np.empty(width * 64 + 4, np.uint16), np.empty(BATCH, np.uint64)
-    in_block = np.zeros(len(counts), np.int64)
+    in_block, common = np.zeros(len(counts), np.int64), np.zeros(len(counts), np.int64)
     row_cost = WORDS_PER_ROW * (1 + (first[high] + 63) // 64 - first[low] // 64)
     totals = np.zeros(len(counts), np.int64)
     derived = np.zeros(len(counts), np.bool_)
     siblings = len(counts) // max(len(coarse), 1)
-    ones = ~np.uint64(0)
-    for begin in range(start // 64, (stop + 63) // 64, _BLOCK):
-        end = min(begin + _BLOCK, (stop + 63) // 64)
+    for begin in range(earliest, last, _BLOCK):
+        end = min(begin + _BLOCK, last)
         for word in range(end - begin):
-            configs[0, word] = ones
-        if begin * 64 < start:
-            configs[0, 0] &= ones << np.uint64(start % 64)
-        if end * 64 > stop:
-            configs[0, end - begin - 1] &= ones >> np.uint64(64 - stop % 64)
+            configs[0, word] = bits_from(start - (begin + word) * 64) & ~bits_from(stop - (begin + word) * 64)
         known = 1
         for variable in given:
             known = _split(configs, known, words[first[variable] : first[variable + 1]], begin, end, derived)
@@ -181,7 +173,7 @@ def _count_run(
                 0 if derived[config] else _common(configs[config], configs[config, : end - begin])
             )
             totals[config] += in_block[config]
-        if begin == start // 64:
+        if begin == earliest:
             for group in range(len(coarse)):
                 commonest = group * siblings
                 for config in range(group * siblings, (group + 1) * siblings):
@@ -189,18 +181,16 @@ def _count_run(
                         commonest = config
                 derived[commonest], in_block[commonest] = True, 0
         word_cost = (first[high] - first[low] - (high - low)) * (end - begin)
+        left = 0
         for config in range(known):
             if len(rows) and 0 < in_block[config] * row_cost < word_cost:
                 list_rows(configs[config, : end - begin], in_block[config], places)
                 add_rows(rows[begin * 64 :], places[: in_block[config]], first[low], batch, counts[config])
-                in_block[config] = 0
+            elif in_block[config]:
+                common[left], left = config, left + 1
         for variable in range(low, high):
             for level in range(first[variable], first[variable + 1] - complete[variable]):
-                for config in range(known):
-                    if in_block[config]:
-                        counts[config, level - first[low]] += _common(
-                            configs[config], words[level, begin:end]
-                        )
+                _add_common(configs, common[:left], words[level, begin:end], counts[:, level - first[low]])
     _subtract(first, complete, low, high, totals, derived, coarse, counts)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from augbayes.base.jit import filling_kernel, inlined
+from augbayes.counts.vectors import use_widest_vectors
 
 # Two bytes can count a block's rows.
 _BLOCK = 32_768
@@ -46,8 +47,9 @@ def count_histogram(
     Empty weights mean ones.
     """
     room = min(_BLOCK, matrix.shape[1])
-    scratch = np.empty(room, np.int64), np.empty(_NARROW_CELLS * room, np.uint16)
-    _count(matrix, sizes, weights, given, low, high, edges, *scratch, counts)
+    keys = np.empty(room, np.int16 if len(counts) < 2**15 else np.int64)
+    narrow = np.empty((1 + _NARROW_CELLS) * room, np.uint16)
+    _count(matrix, sizes, weights, given, low, high, edges, keys, narrow, counts)
 
 
 @filling_kernel
@@ -63,6 +65,7 @@ def _count(
     narrow: np.ndarray,
     counts: np.ndarray,
 ) -> None:
+    use_widest_vectors()
     height = len(counts) // (len(edges) - 1)
     for run in range(len(edges) - 1):
         for begin in range(edges[run], edges[run + 1], _BLOCK):
@@ -86,15 +89,18 @@ def _add_narrowly(
     codes: np.ndarray,
     height: int,
     size: int,
-    narrow: np.ndarray,
+    room: np.ndarray,
     column: int,
     counts: np.ndarray,
 ) -> None:
     """Narrow counters stay in the nearest cache. Their first row and column take what is missing."""
+    cells, narrow = room[: len(keys)], room[len(keys) :]
     for cell in range((height + 1) * (size + 1)):
         narrow[cell] = 0
     for row in range(len(keys)):
-        narrow[np.uint64((keys[row] + 1) * (size + 1) + codes[row] + 1)] += 1
+        cells[row] = (keys[row] + 1) * (size + 1) + codes[row] + 1
+    for row in range(len(keys)):
+        narrow[cells[row]] += 1
     for key in range(height):
         source, target = narrow[(key + 1) * (size + 1) + 1 :], counts[key, column:]
         for level in range(size):

@@ -35,10 +35,11 @@ def conditional_information(counts: Counts) -> np.ndarray:
     """I(a; b | class) for each pair of features, over the rows that hold both."""
     *features, classes = counts.sizes
     if isinstance(counts, RowCounts | FoldCounts) and are_sparse(counts):
-        bits = information_of_rows(counts)
+        is_upper = np.arange(len(features))[:, None] < np.arange(len(features))
+        upper = information_of_rows(counts) * is_upper
         # Rounding decides between tied weights, so those always come from the same sum.
-        if (np.diff(np.sort(bits[np.triu_indices(len(bits), 1)]), prepend=0) > _TIE).all():
-            return bits
+        if (np.diff(np.sort(np.append(upper[is_upper], 0))) > _TIE).all():
+            return upper + upper.T
     if isinstance(counts, FoldCounts) and (shared := counts.of_each_fold(_of_stacked_pairs)) is not None:
         return shared.copy()
     upper = np.zeros((len(features), len(features)))

@@ -3,23 +3,15 @@
 A rare configuration is counted quicker by adding up its few rows than by a popcount over all rows.
 """
 
-from typing import Any
-
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
 
 from augbayes.base.jit import filling_kernel, inlined
+from augbayes.counts.vectors import popcount, use_widest_vectors
 
 # A byte counts this many rows before it overflows.
 BATCH = 255
 _TILE = 32
 _LOW_BITS = np.uint64(0x0101010101010101)
-
-
-@intrinsic
-def popcount(_: Any, word: Any) -> Any:
-    return types.int64(types.uint64), lambda context, builder, signature, args: builder.ctpop(args[0])
 
 
 def transposed(words: np.ndarray) -> np.ndarray:
@@ -32,6 +24,7 @@ def transposed(words: np.ndarray) -> np.ndarray:
 
 @filling_kernel
 def _transpose(words: np.ndarray, tile: np.ndarray, rows: np.ndarray) -> None:
+    use_widest_vectors()
     for begin in range(0, words.shape[1], _TILE):
         length = min(_TILE, words.shape[1] - begin)
         for group in range(rows.shape[1]):

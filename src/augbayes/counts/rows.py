@@ -52,6 +52,12 @@ class RowCounts(Counts):
         return self._rows
 
     @cached_property
+    def is_complete(self) -> bool:
+        # A long table is counted anyway, which saves a pass over it.
+        is_short = self._rows.rows < _LONG_ROWS
+        return (is_short and bool(self._rows.matrix.min(initial=0) >= 0)) or super().is_complete
+
+    @cached_property
     def _bitsets(self) -> Bitsets:
         return pack(self._rows, self._jobs if self._rows.rows >= _THREADED_ROWS else 1)
 
@@ -67,6 +73,8 @@ class RowCounts(Counts):
         given, low, high = query
         if not self._may_pack:
             return False
+        if high - low == 1 and self._length < _LONG_ROWS and "_bitsets" not in vars(self):
+            return False  # One table does not pay for packing them all.
         if self._unpacked and any(low <= variable < high or variable in given for variable in self._unpacked):
             return False
         rows, configurations, levels = self._length / self._runs, shape[0] / self._runs, shape[1]

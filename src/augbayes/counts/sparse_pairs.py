@@ -1,64 +1,123 @@
 """The information of pairs whose tables would be mostly empty. Filling those would take longer than counting.
 
-Within one class a pair's table fits the nearest cache, so it is counted, summed up and cleared at once.
+Within one class few levels occur, and their bitsets are short. So each is crossed with all the later ones in
+the nearest cache, and the counts are summed up at once.
 """
 
 import numpy as np
 
-from augbayes.base.jit import summing_kernel
+from augbayes.base.jit import filling_kernel, inlined, summing_kernel
 from augbayes.base.logarithms import n_log_n_table
-from augbayes.counts.store import Counts, single_queries
+from augbayes.counts.store import Counts
+from augbayes.counts.vectors import (
+    LANES,
+    LINE,
+    bits_from,
+    cross_columns,
+    lined_words,
+    matches,
+    popcount,
+)
 
-# The mean cells in a pair's table, and the rows for each cell, at which this pays. Two bytes index a table.
+# The mean cells in a pair's table, and the rows for each cell, at which this pays. A byte holds a code.
 _FEWEST_CELLS, _MOST_ROWS, _MOST_LEVELS = 1000, 8, 126
+# A histogram takes as long for one row, and for one cell, as crossing this many bits.
+_BITS_PER_ROW, _BITS_PER_CELL = 750, 3000
+# The levels that are crossed at a time.
+_BLOCK = 256
 
 
 def are_sparse(counts: Counts) -> bool:
     """The counts are of rows in memory."""
-    *features, classes = counts.sizes
+    (*features, classes), rows = counts.sizes, counts.rows
     cells = classes * (sum(features) / len(features)) ** 2
-    if cells < _FEWEST_CELLS or counts.rows > cells * _MOST_ROWS or max(features) > _MOST_LEVELS:
+    if cells < _FEWEST_CELLS or rows > cells * _MOST_ROWS or max(features) > _MOST_LEVELS:
         return False
-    return counts.rows < len(n_log_n_table()) and counts.is_complete and counts.sample.weights is None
+    if cells * rows / classes > _BITS_PER_ROW * rows + _BITS_PER_CELL * cells:
+        return False
+    return rows < len(n_log_n_table()) and counts.is_complete and counts.sample.weights is None
 
 
 def information_of_rows(counts: Counts) -> np.ndarray:
-    """I(a; b | class) = H(a, class) + H(b, class) - H(a, b, class) - H(class), in bits."""
-    sample = counts.sample
-    *features, labels = sample.columns
-    order, rows = labels.argsort(kind="stable"), np.bincount(labels)
-    codes = np.array([column.take(order) for column in features], np.uint8)
-    sizes, sums, n_log_n = np.array(sample.sizes), np.zeros((len(features), len(features))), n_log_n_table()
-    scratch = np.empty(rows.max(), np.uint16), np.zeros(sizes[:-1].max() ** 2, np.uint32)
-    _add_pairs(codes, sizes, np.r_[0, rows.cumsum()], n_log_n, *scratch, sums)
-    by_class = counts.crosses(single_queries(len(sizes)))[1].astype(np.intp)
-    alone = np.add.reduceat(n_log_n[by_class].sum(axis=0), counts.offsets[:-1])
-    upper = np.triu(sums - alone[:-1] - alone[:-1, None] + alone[-1], 1) / sample.rows
-    return upper + upper.T
+    """Above the diagonal, in bits: I(a; b | c) = H(a, c) + H(b, c) - H(a, b, c) - H(c), for the class c."""
+    sample, n_log_n, levels = counts.sample, n_log_n_table(), counts.offsets[-2] + LANES
+    rows = counts.table((len(sample.sizes) - 1,)).astype(np.intp)
+    codes = np.empty((len(sample.sizes) - 1, sample.rows + 64), np.int8)
+    _sort_by_class(sample.matrix, rows.cumsum(), np.empty(sample.rows, np.uint32), codes)
+    tile, sums = lined_words(rows.max() // 64 + 1, levels), np.zeros((len(codes), len(codes)))
+    owners, crossed, terms = lined_words(3, levels)
+    _add_pairs(codes, counts.size_array, rows, n_log_n, tile, owners, crossed, terms.view(np.float64), sums)
+    alone = sums.diagonal()
+    return (sums - alone - alone[:, None] + n_log_n[rows].sum()) / sample.rows
+
+
+@filling_kernel
+def _sort_by_class(matrix: np.ndarray, ends: np.ndarray, order: np.ndarray, codes: np.ndarray) -> None:
+    for row in range(len(order)):
+        label = np.uint64(matrix[-1, row])
+        ends[label] -= 1
+        order[np.uint64(ends[label])] = row
+    for feature in range(len(codes)):
+        source, target = matrix[feature], codes[feature]
+        for row in range(len(order)):
+            target[row] = source[order[row]]
 
 
 @summing_kernel
 def _add_pairs(
     codes: np.ndarray,
     sizes: np.ndarray,
-    edges: np.ndarray,
+    class_rows: np.ndarray,
     n_log_n: np.ndarray,
-    keys: np.ndarray,
-    cells: np.ndarray,
+    tile: np.ndarray,
+    owners: np.ndarray,
+    crossed: np.ndarray,
+    terms: np.ndarray,
     sums: np.ndarray,
 ) -> None:
-    """sums[a, b], for b after a, is n log n over the cells of that pair. `edges` part the classes."""
-    for label in range(len(edges) - 1):
-        for a in range(len(codes)):
-            ours = codes[a, edges[label] : edges[label + 1]]
-            for b in range(a + 1, len(codes)):
-                theirs, size, total = codes[b, edges[label] :], np.uint16(sizes[b]), 0.0
-                for row in range(len(ours)):
-                    keys[row] = ours[row] * size + theirs[row]
-                for row in range(len(ours)):
-                    cells[keys[row]] += 1
-                for cell in range(np.uint64(sizes[a] * size)):
-                    total += n_log_n[cells[cell]]
-                for cell in range(np.uint64(sizes[a] * size)):
-                    cells[cell] = 0
-                sums[a, b] += total
+    """sums[a, b], for b from a on, is n log n over that pair's cells. The codes are in order of class."""
+    start = 0
+    for rows in class_rows:
+        # words[word, level] has the bitsets of the levels, and `owners` their features. One row adds 0.
+        words, found = tile[: (rows + 63) // 64], 0
+        for feature in range(len(codes)):
+            for level in range(sizes[feature]):
+                total = 0
+                for word in range(len(words)):
+                    bits = matches(codes[feature], start + word * 64, level) & ~bits_from(rows - word * 64)
+                    words[word, found], total = bits, total + popcount(bits)
+                sums[feature, feature] += n_log_n[total]
+                owners[found], found = feature, found + (total > 1)
+        for begin in range(0, found, _BLOCK):
+            _add_block(words, owners, begin, min(begin + _BLOCK, found), n_log_n, crossed, terms, sums)
+        start += rows
+
+
+@inlined
+def _add_block(
+    words: np.ndarray,
+    owners: np.ndarray,
+    begin: int,
+    end: int,
+    n_log_n: np.ndarray,
+    crossed: np.ndarray,
+    terms: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    """Cross the levels from `begin` up to `end` with those of each earlier feature."""
+    first = after = 0
+    while owners[first] < owners[end - 1]:
+        while owners[after] == owners[first]:
+            after += 1
+        low = max(begin, after // LINE * LINE)
+        own, cells = terms[low : end + -end % LINE], crossed[low:]
+        for at in range(len(own)):
+            own[at] = 0.0
+        for level in range(first, after):
+            for start in range(low, end, LANES):
+                cross_columns(words, level, start, crossed)
+            for at in range(len(own)):
+                own[at] += n_log_n[cells[at]]
+        for level in range(max(begin, after), end):
+            sums[owners[first], owners[level]] += terms[level]
+        first = after

@@ -229,16 +229,17 @@ def checked_names(source: str, names: Sequence[object]) -> list[str]:
 
 
 def column_labels(frame: pd.DataFrame) -> list[Any]:
-    labels = frame.columns
-    return as_list(labels if isinstance(labels, pd.MultiIndex) else labels.array)
+    return as_list(frame.columns)
 
 
-def as_list(values: Any) -> list[Any]:
+def as_list(index: pd.Index) -> list[Any]:
+    """Python's own values, as a model file gives them back."""
     # Through Arrow, text takes a tenth of the time that it takes through pandas.
-    if isinstance(values, pd.arrays.ArrowStringArray):
-        return values.__arrow_array__().to_pylist()
-    is_masked = isinstance(values, (pd.arrays.IntegerArray, pd.arrays.FloatingArray))
-    return (values.to_numpy(object) if is_masked else values).tolist()
+    if isinstance(index.dtype, pd.StringDtype) and isinstance(index.array, pd.arrays.ArrowStringArray):
+        return index.array.__arrow_array__().to_pylist()
+    values = index.tolist()
+    is_plain = index.dtype.kind != "O"
+    return values if is_plain else [each.item() if isinstance(each, np.generic) else each for each in values]
 
 
 def with_decimal(cells: Cells, reading: Reading) -> Cells:

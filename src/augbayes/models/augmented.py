@@ -125,14 +125,14 @@ def estimate_graphs(
 ) -> tuple[CodedNetwork, ...]:
     """The tables of whole graphs, in which the class is the last variable and may have parents."""
     sizes, target, prior = counts.sizes, len(counts.sizes) - 1, prior_smoothing_of(settings)
-    # One request answers every table that has no feature as a parent.
-    counts.crosses(single_queries(len(sizes)))
     smoothing, tables = smoothing_of(settings), dict[Family, AnyCPT]()
     if prior is None:
         tables[target, ()] = CPT(target, (), np.full(sizes[-1], 1 / sizes[-1]))
     elif prior != smoothing:
         [tables[target, ()]] = engine.estimate(counts, [(target, ())], prior)
     families = [own for own in dict.fromkeys(chain(*map(enumerate, graphs))) if own not in tables]
+    if sum(parents == (target,) for _, parents in families) > 1:
+        counts.crosses(single_queries(len(sizes)))  # One request answers all those tables.
     estimate = engine.estimate
     if settings.missing != "pairwise" and not counts.is_complete:
         estimate = partial(estimate_with_blanks, estimate=estimate)

@@ -110,12 +110,13 @@ def estimate_tables(counts: Counts, families: Sequence[Family], smoothing: Smoot
 
 def _smoothed_together(tables: dict[Scope, np.ndarray], smoothing: Smoothing) -> dict[Scope, CPT]:
     """The tables are laid end to end, since a call takes longer than the arithmetic of a small one."""
-    flat = np.concatenate(list(tables.values()), axis=None)
+    flat = np.empty(sum(table.size for table in tables.values()))
     runs: list[Any] = []
     smoothed, end = {}, 0
     for scope, table in tables.items():
         start, end, levels = end, end + table.size, table.shape[-1]
-        smoothed[scope] = CPT(scope[-1], scope[:-1], flat[start:end].reshape(table.shape))
+        own = flat[start:end].reshape(table.shape)
+        own[...], smoothed[scope] = table, CPT(scope[-1], scope[:-1], own)
         runs += end, levels, smoothing.mass(table.size // levels, levels)
     _blend_evenly(flat, np.array(runs, np.float64).reshape(-1, 3))
     return smoothed

@@ -36,7 +36,7 @@ class Rows:
         return Rows(self.features.take(index), self.labels[index], self.classes, weights)
 
     def copy(self) -> "Rows":
-        features = Features(self.features.columns, tuple(map(np.copy, self.features.values)))
+        features = Features(self.features.columns, tuple(own.copy() for own in self.features.values))
         return Rows(features, self.labels.copy(), self.classes, self.weights)
 
     def scaled(self, scale: float) -> Self:

@@ -34,7 +34,8 @@ DAY_SECONDS = 86_400
 
 
 def is_date(level: object) -> bool:
-    return isinstance(level, dt.date) or bool(_DATE.fullmatch(str(level)))
+    is_number = isinstance(level, (int, float))
+    return not is_number and (isinstance(level, dt.date) or bool(_DATE.fullmatch(str(level))))
 
 
 def iso_moment(text: str) -> dt.datetime | None:

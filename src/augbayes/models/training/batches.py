@@ -10,7 +10,6 @@ import pandas as pd
 
 from augbayes.base.errors import AugbayesError, listed
 from augbayes.columns.cell_values import are_codes
-from augbayes.columns.column_type import ColumnType
 from augbayes.columns.features import Features
 from augbayes.columns.levels import level_codes, recode
 from augbayes.columns.sample import Sample
@@ -77,8 +76,7 @@ class Batches(Training):
         table = held(
             open_table(X, y, weights, reading=reading, types=(old.numeric, nominal), any_classes=True)
         )
-        theirs = replace(table.schema, columns=tuple(map(_with_plain_levels, table.schema.columns)))
-        schema = old.widened(theirs if classes is None else theirs.with_classes(classes))
+        schema = old.widened(table.schema if classes is None else table.schema.with_classes(classes))
         _check_types(old, schema, learner)
         block = unscaled(table, schema)
         if self._early is not None:
@@ -140,9 +138,9 @@ def _smaller(counts: Counts, queries: list[Query]) -> Tally | Sample:
         sample = counts.sample
         # A code takes at most two bytes, and a count eight.
         if sample.rows * len(sample.sizes) < 4 * sum(prod(counts.shape(query)) for query in queries):
-            # A copy, since the codes may be those of the user's own Categoricals.
+            # The matrix is a copy, whereas the columns may be those of the user's own Categoricals.
             weights = None if sample.weights is None else sample.weights.copy()
-            return Sample(tuple(column.copy() for column in sample.columns), sample.sizes, weights)
+            return Sample(tuple(sample.matrix), sample.sizes, weights)
     return Tally.of(counts, queries)
 
 
@@ -154,12 +152,6 @@ def _joined(old: Sample, new_codes: list[np.ndarray], new: Sample) -> Sample:
     weights = [np.ones(part.rows) if part.weights is None else part.weights for part in (old, new)]
     weighted = old.weights is not None or new.weights is not None
     return Sample(tuple(columns), new.sizes, np.concatenate(weights) if weighted else None)
-
-
-def _with_plain_levels(column: ColumnType) -> ColumnType:
-    """Whole numbers keep their order among earlier levels only as Python's own."""
-    plain = (int(level) if isinstance(level, np.integer) else level for level in column.levels or ())
-    return column if column.levels is None else replace(column, levels=tuple(plain))
 
 
 def _under(rows: Rows, schema: Schema) -> Rows:

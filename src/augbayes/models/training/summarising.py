@@ -32,8 +32,8 @@ from augbayes.table.rows import Rows
 
 # Of more classes, the sample holds too few rows of each to show its risk moving.
 _MOST_WATCHED = 10
-# Up to this many values, the summary would take much of a fit's time, and a copy of the rows takes none.
-_FEW_VALUES = 20_000
+# Up to this size, the summary would take much of a fit's time, and a copy of the rows takes none.
+_FEW_BYTES = 1 << 19
 
 
 def summarised_model(learner: Learner, training: Training, rows: int) -> Model:
@@ -41,7 +41,7 @@ def summarised_model(learner: Learner, training: Training, rows: int) -> Model:
     # Batches hold nothing but counts.
     needs_rows = not isinstance(training, Batches) and bool(model.schema.numeric or learner.needs_rows)
     binning = DEFAULT_BINNING if learner.needs_rows else binning_of(learner.settings)
-    if isinstance(training, BlockTraining) and rows * len(model.schema.columns) <= _FEW_VALUES:
+    if isinstance(training, BlockTraining) and training.block.features.nbytes <= _FEW_BYTES:
         copied = BlockTraining(model.schema, SharedBlock(training.rows.copy()))
         return replace(model, summary_or_work=lambda: _counted(model, copied, binning, rows, needs_rows)())
     return replace(model, summary_or_work=_counted(model, training, binning, rows, needs_rows))

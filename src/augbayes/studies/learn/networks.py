@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from inspect import signature
 from pathlib import Path
 from typing import Any
@@ -55,9 +56,8 @@ class Learning(NodeRows):
 
 def learning(frame: Any, **given: Any) -> Learning:
     """From the arguments of `learn_network`. Each goes to the part that owns it and has its default."""
-    _, *settings, _ = signature(learn_network).parameters
     for name in given:
-        check_choice("setting", name, [*settings, *vars(Reading())])
+        check_choice("setting", name, _settings())
     engine, iss = get_engine(given.pop("engine", "native")), given.pop("iss", Score.iss)
     smoothing = Smoothing(given.pop("smoothing", "bdeu"), iss)
     level = given.pop("level", Search.alpha)
@@ -66,7 +66,7 @@ def learning(frame: Any, **given: Any) -> Learning:
     arcs = {name: given.pop(name, None) for name in ("whitelist", "blacklist", "start")}
     # The score decides how numbers are coded, so it comes first, and gets its new rows afterwards.
     score = Score(given.pop("score", None), iss, None if newdata is None else Sample((), ()))
-    search = Search(score, **{name: given.pop(name) for name in vars(Search()) if name in given})
+    search = Search(score, **{name: given.pop(name) for name in Search.__annotations__ if name in given})
     rows = node_rows(frame, None, None, search.needs_levels, search.algorithm in PAIRWISE, **given)
     arcs = {name: read_arcs(own, rows.names, banned=name == "blacklist") for name, own in arcs.items()}
     arcs["blacklist"] += tuple(_against_tiers(tiers, rows.names))
@@ -75,8 +75,15 @@ def learning(frame: Any, **given: Any) -> Learning:
         if gaps := [name for name, whole in zip(rows.names, held_out.complete, strict=True) if not whole]:
             raise AugbayesError(f"newdata has gaps or new levels in {listed(gaps)}. Leave those rows out.")
         score = replace(score, newdata=held_out)
-    search = replace(search, score=score, **arcs)
+    if newdata is not None or any(arcs.values()):
+        search = replace(search, score=score, **arcs)
     return Learning(**vars(rows), search=search, smoothing=smoothing, engine=engine)
+
+
+@cache
+def _settings() -> list[str]:
+    _, *settings, _ = signature(learn_network).parameters
+    return [*settings, *vars(Reading())]
 
 
 def _against_tiers(tiers: Any, names: Sequence[str]) -> list[Arc]:
