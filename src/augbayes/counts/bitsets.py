@@ -8,7 +8,7 @@ import numpy as np
 from augbayes.base.jit import filling_kernel, inlined, kernel, read_only
 from augbayes.base.workers import on_threads
 from augbayes.columns.sample import Sample, code_type
-from augbayes.counts.row_bits import BATCH, add_rows, list_rows, transposed
+from augbayes.counts.row_bits import add_rows, list_rows, transposed
 from augbayes.counts.vectors import LINE, bits_from, lined_words, matches, popcount, use_widest_vectors
 
 # With more levels than this, a histogram is always quicker and bitsets would outweigh the codes.
@@ -16,7 +16,7 @@ MOST_LEVELS = 32
 # Words in a block: a block of every configuration's bitset stays in the nearest caches.
 _BLOCK = 512
 # Finding a row, or adding one of its words, takes as long as the AND and popcount of about this many.
-WORDS_PER_ROW = 8
+WORDS_PER_ROW = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,24 +91,32 @@ def _add_common(configs: np.ndarray, chosen: np.ndarray, words: np.ndarray, coun
 
 @inlined
 def _split(
-    configs: np.ndarray, known: int, levels: np.ndarray, begin: int, end: int, spared: np.ndarray
+    configs: np.ndarray,
+    held: np.ndarray,
+    known: int,
+    levels: np.ndarray,
+    begin: int,
+    end: int,
+    spared: np.ndarray,
 ) -> int:
     """Replace each of the first `known` bitsets by its intersection with each level, in place.
 
-    The results that are `spared`, if these are the last, are not needed.
+    `held` counts the rows of each. Those with none are not filled in, nor, at the last split, the `spared`.
     """
     for config in range(known - 1, -1, -1):
         for level in range(len(levels) - 1, -1, -1):
-            if known * len(levels) == len(spared) and spared[config * len(levels) + level]:
-                continue
-            source, result = configs[config], configs[config * len(levels) + level]
-            mask = levels[level, begin:end]
-            if config + level == 0 or len(levels) == 1:
+            part, total = config * len(levels) + level, 0
+            source, result, mask = configs[config], configs[part], levels[level, begin:end]
+            is_needed = held[config] and not (known * len(levels) == len(spared) and spared[part])
+            if is_needed and part == config:
                 for word in range(len(mask)):
                     result[word] &= mask[word]
-            else:
+                    total += popcount(result[word])
+            elif is_needed:
                 for word in range(len(mask)):
                     result[word] = source[word] & mask[word]
+                    total += popcount(result[word])
+            held[part] = total
     return known * len(levels)
 
 
@@ -154,8 +162,8 @@ def _count_run(
     use_widest_vectors()
     earliest, last = start // (64 * LINE) * LINE, -(-stop // (64 * LINE)) * LINE
     width = min(_BLOCK, last - earliest)
-    configs = lined_words(len(counts), width)
-    places, batch = np.empty(width * 64 + 4, np.uint16), np.empty(BATCH, np.uint64)
+    configs = lined_words(len(counts), width + -width % 64)
+    places, sums = np.empty(width * 64 + 4, np.uint16), np.empty(64, np.uint16)
     in_block, common = np.zeros(len(counts), np.int64), np.zeros(len(counts), np.int64)
     row_cost = WORDS_PER_ROW * (1 + (first[high] + 63) // 64 - first[low] // 64)
     totals = np.zeros(len(counts), np.int64)
@@ -165,13 +173,11 @@ def _count_run(
         end = min(begin + _BLOCK, last)
         for word in range(end - begin):
             configs[0, word] = bits_from(start - (begin + word) * 64) & ~bits_from(stop - (begin + word) * 64)
-        known = 1
+        known, in_block[0] = 1, min(stop, end * 64) - max(start, begin * 64)
         for variable in given:
-            known = _split(configs, known, words[first[variable] : first[variable + 1]], begin, end, derived)
+            levels = words[first[variable] : first[variable + 1]]
+            known = _split(configs, in_block, known, levels, begin, end, derived)
         for config in range(known):
-            in_block[config] = (
-                0 if derived[config] else _common(configs[config], configs[config, : end - begin])
-            )
             totals[config] += in_block[config]
         if begin == earliest:
             for group in range(len(coarse)):
@@ -184,8 +190,8 @@ def _count_run(
         left = 0
         for config in range(known):
             if len(rows) and 0 < in_block[config] * row_cost < word_cost:
-                list_rows(configs[config, : end - begin], in_block[config], places)
-                add_rows(rows[begin * 64 :], places[: in_block[config]], first[low], batch, counts[config])
+                list_rows(configs[config], end - begin, places)
+                add_rows(rows[begin * 64 :], places[: in_block[config]], first[low], sums, counts[config])
             elif in_block[config]:
                 common[left], left = config, left + 1
         for variable in range(low, high):

@@ -6,12 +6,9 @@ A rare configuration is counted quicker by adding up its few rows than by a popc
 import numpy as np
 
 from augbayes.base.jit import filling_kernel, inlined
-from augbayes.counts.vectors import popcount, use_widest_vectors
+from augbayes.counts.vectors import bits_from, matches, popcount, sum_bits, use_widest_vectors
 
-# A byte counts this many rows before it overflows.
-BATCH = 255
 _TILE = 32
-_LOW_BITS = np.uint64(0x0101010101010101)
 
 
 def transposed(words: np.ndarray) -> np.ndarray:
@@ -57,41 +54,36 @@ def _flip(tile: np.ndarray) -> None:
 
 
 @inlined
-def list_rows(chosen: np.ndarray, count: int, places: np.ndarray) -> None:
-    """Write the positions of the `count` set bits. `places` has room for four more."""
-    found, mostly_empty = 0, 4 * count < len(chosen)
-    for word in range(len(chosen)):
-        if mostly_empty and not chosen[word]:
-            continue
-        bits, end = chosen[word], found + popcount(chosen[word])
-        # Four at a time, needed or not: a test after each bit would often be mispredicted.
-        while True:
-            for step in range(4):
-                places[np.uint64(found + step)] = word * 64 + popcount(~bits & (bits - np.uint64(1)))
-                bits &= bits - np.uint64(1)
-            found += 4
-            if found >= end:
-                break
-        found = end
+def list_rows(chosen: np.ndarray, words: int, places: np.ndarray) -> None:
+    """Write the positions of the bits in the first `words`, looking at 64 words and then four bits at a time.
+
+    Both arrays have room for that. A test of each word or bit would often be mispredicted.
+    """
+    found = 0
+    for begin in range(0, words, 64):
+        filled = ~(matches(chosen, begin, 0) | bits_from(words - begin))
+        while filled:
+            word, filled = begin + _lowest(filled), filled & (filled - np.uint64(1))
+            bits, end = chosen[np.uint64(word)], found + popcount(chosen[np.uint64(word)])
+            while found < end:
+                for step in range(4):
+                    places[np.uint64(found + step)] = word * 64 + _lowest(bits)
+                    bits &= bits - np.uint64(1)
+                found += 4
+            found = end
 
 
 @inlined
-def add_rows(
-    rows: np.ndarray, places: np.ndarray, lowest: int, batch: np.ndarray, counts: np.ndarray
-) -> None:
-    """Add the rows at `places` to the counts of the levels from `lowest` on. A word holds eight counters."""
-    for begin in range(0, len(places), BATCH):
-        own = places[begin : begin + BATCH]
-        for group in range(lowest // 64, (lowest + len(counts) + 63) // 64):
-            for index in range(len(own)):
-                batch[index] = rows[own[index], group]
-            for shift in range(8):
-                counters = np.uint64(0)
-                for index in range(len(own)):
-                    counters += (batch[index] >> np.uint64(shift)) & _LOW_BITS
-                for byte in range(8):
-                    column = group * 64 + byte * 8 + shift - lowest
-                    if 0 <= column < len(counts):
-                        counts[np.uint64(column)] += np.int64(
-                            (counters >> np.uint64(8 * byte)) & np.uint64(255)
-                        )
+def _lowest(bits: np.uint64) -> int:
+    return popcount(~bits & (bits - np.uint64(1)))
+
+
+@inlined
+def add_rows(rows: np.ndarray, places: np.ndarray, lowest: int, sums: np.ndarray, counts: np.ndarray) -> None:
+    """Add the rows at `places` to the counts of the levels from `lowest` on. `sums` is room for 64."""
+    for group in range(lowest // 64, (lowest + len(counts) + 63) // 64):
+        sum_bits(rows, group, places, sums)
+        start = group * 64 - lowest
+        source, target = sums[max(-start, 0) :], counts[max(start, 0) : start + 64]
+        for level in range(len(target)):
+            target[level] += source[level]

@@ -16,7 +16,7 @@ from augbayes.counts.histograms import configuration_keys, count_histogram
 from augbayes.counts.store import Counts, Query, Scope, SparseCounts
 
 # One histogram increment takes as long as the AND and popcount of about this many words.
-_WORDS_PER_INCREMENT = 6
+_WORDS_PER_INCREMENT = 10
 # Below this many rows, or cells, bitsets save too little to pay for packing them and compiling their kernels.
 _PACKED_ROWS, _PACKED_CELLS = 400, 50_000
 _THREADED_ROWS = 200_000

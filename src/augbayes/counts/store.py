@@ -129,6 +129,16 @@ class Counts(ABC):
         [answer] = self._count([query])
         return self._remember(query, answer)
 
+    def cross_each(self, variables: int) -> None:
+        """Cross each of the first variables with them all, in one request that counts each pair once."""
+        queries = [Query((variable,), variable, variables) for variable in range(variables)]
+        square, edges = np.empty((self.offsets[variables],) * 2), self.offsets
+        for at, counts in enumerate(self.crosses([Query((), 0, variables), *queries])[1:]):
+            own, later = slice(edges[at], edges[at + 1]), slice(edges[at], None)
+            square[own, later], square[later, own] = counts, counts.T
+            if self.known(whole := Query((at,), 0, variables)) is None:
+                self._remember(whole, square[own])
+
     def _remember(self, query: Query, counts: np.ndarray) -> np.ndarray:
         self._crosses.setdefault(query.given, []).append((query, counts))
         return counts

@@ -21,6 +21,15 @@ def popcount(_: Any, word: Any) -> Any:
     return types.int64(types.uint64), lambda context, builder, signature, args: builder.ctpop(args[0])
 
 
+def _unpacked(context: Any, builder: Any, signature: Any, args: Any) -> list[Any]:
+    """An array among the arguments gets its fields."""
+    typed = zip(signature.args, args, strict=True)
+    return [
+        context.make_array(kind)(context, builder, own) if isinstance(kind, types.Array) else own
+        for kind, own in typed
+    ]
+
+
 def _vector_at(builder: Any, start: Any, offset: Any, lanes: int) -> Any:
     return builder.bitcast(
         builder.gep(start, [offset]), ir.VectorType(start.type.pointee, lanes).as_pointer()
@@ -53,9 +62,7 @@ def cross_columns(_: Any, words: Any, column: Any, start: Any, counts: Any) -> A
     """Set the `counts` of LANES columns from `start` to the bits that each shares with words[:, column]."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        table, out = (
-            context.make_array(kind)(context, builder, args[at]) for kind, at in ((words, 0), (counts, 3))
-        )
+        table, _, _, out = _unpacked(context, builder, signature, args)
         (height, width), vector = (
             cgutils.unpack_tuple(builder, table.shape),
             ir.VectorType(ir.IntType(64), LANES),
@@ -73,6 +80,25 @@ def cross_columns(_: Any, words: Any, column: Any, start: Any, counts: Any) -> A
         return context.get_dummy_value()
 
     return types.void(words, types.int64, types.int64, counts), generate
+
+
+@intrinsic
+def sum_bits(_: Any, words: Any, column: Any, rows: Any, sums: Any) -> Any:
+    """Set each of 64 `sums` to the number of words[rows, column] that have its bit."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        table, _, chosen, out = _unpacked(context, builder, signature, args)
+        vector, width = ir.VectorType(out.data.type.pointee, 64), builder.extract_value(table.shape, 1)
+        total = cgutils.alloca_once_value(builder, ir.Constant(vector, None))
+        with cgutils.for_range(builder, chosen.nitems) as loop:
+            row = builder.zext(builder.load(builder.gep(chosen.data, [loop.index])), width.type)
+            word = builder.load(builder.gep(table.data, [builder.add(builder.mul(row, width), args[1])]))
+            bits = builder.zext(builder.bitcast(word, ir.VectorType(ir.IntType(1), 64)), vector)
+            builder.store(builder.add(builder.load(total), bits), total)
+        builder.store(builder.load(total), builder.bitcast(out.data, total.type), align=1)
+        return context.get_dummy_value()
+
+    return types.void(words, types.int64, rows, sums), generate
 
 
 @intrinsic

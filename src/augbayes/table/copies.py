@@ -29,9 +29,9 @@ def copy_codes(rows: Rows) -> np.ndarray | None:
     numbers = next((values for values in rows.features.values if values.dtype.kind == "f"), None)
     if numbers is not None and (np.diff(np.sort(numbers)) > 0).all():
         return None
-    codes = pd.factorize(hashes := row_hashes(rows))[0]
+    codes = pd.factorize(row_hashes(rows))[0]
     sizes = np.bincount(codes)
-    if _are_many(len(rows) - len(sizes), len(rows)) and not alike_by_chance(rows, sizes[codes] > 1, hashes):
+    if _are_many(len(rows) - len(sizes), len(rows)) and not alike_by_chance(rows, codes, sizes > 1):
         return codes
     if len(sizes) < _FEWEST_DISTINCT or (times := np.gcd.reduce(sizes)) == 1:
         return None
@@ -41,18 +41,21 @@ def copy_codes(rows: Rows) -> np.ndarray | None:
 
 def copied_from_training(rows: Rows, start: int) -> np.ndarray:
     """Which rows from `start` on are copies of earlier ones, beyond chance."""
-    hashes = row_hashes(rows)
-    copied = pd.Index(hashes[start:]).isin(hashes[:start])
-    asked = np.r_[np.zeros(start, bool), copied]
-    return copied & (_are_many(copied.sum(), len(copied)) and not alike_by_chance(rows, asked, hashes))
+    codes = pd.factorize(row_hashes(rows))[0]
+    copied = codes[start:] <= codes[:start].max(initial=-1)
+    asked = np.bincount(codes[start:][copied], minlength=codes.max() + 1) > 0
+    return copied & (_are_many(copied.sum(), len(copied)) and not alike_by_chance(rows, codes, asked))
 
 
-def alike_by_chance(rows: Rows, asked: np.ndarray, hashes: np.ndarray) -> bool:
-    """Whether many of the `asked` rows have a near miss among the others."""
-    kept = np.flatnonzero(~pd.Index(hashes).duplicated())
+def alike_by_chance(rows: Rows, codes: np.ndarray, asked: np.ndarray) -> bool:
+    """Whether many of the `asked` codes have a near miss among the other rows.
+
+    The `codes` number the distinct rows as they first come.
+    """
+    kept = np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
     if len(kept) < _FEWEST_DISTINCT:
         return True
-    own = kept[pd.Index(hashes[kept]).isin(hashes[asked])]
+    own = kept[asked]
     own = own[:: 1 + len(own) // np.clip(_MOST_PAIRS // len(kept), 4, _MOST_ASKED)]
     columns, near = (*rows.features.values, rows.labels), np.zeros(len(own), bool)
     costs = [-np.log(max(chance_of_agreeing(values[kept[:_FIRST_ROWS]]), 1e-30)) for values in columns]

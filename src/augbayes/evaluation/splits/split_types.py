@@ -32,7 +32,7 @@ class SplitTypes:
         self._cells = np.ascontiguousarray(codes.reshape(-1, len(self._sample)).T + 1 + self._starts[:-1])
         self._declared: dict[int, bool] = {}
         # No split that holds out fewer rows than this can take a level away, or leave only a few numbers.
-        counts = np.bincount(self._cells.ravel(), minlength=self._starts[-1])
+        self._counts = counts = np.bincount(self._cells.ravel(), minlength=self._starts[-1])
         spare = [len(np.unique(values[at][self._sample])) - 1 - FEW_VALUES for at in self._numeric]
         self._harmless = min([*np.delete(counts, self._starts[:-1]).tolist(), *spare], default=table.rows)
 
@@ -46,7 +46,9 @@ class SplitTypes:
         else:
             weights = split.training_weights(self._block)
             trains[split.training_rows(len(trains))] = True if weights is None else weights > 0
-        seen = np.bincount(self._cells[trains[self._sample]].ravel(), minlength=self._starts[-1]) > 0
+        seen = (
+            np.bincount(self._cells[~trains[self._sample]].ravel(), minlength=self._starts[-1]) < self._counts
+        )
         seen[self._starts[:-1]] = True
         doubted = np.unique(self._starts.searchsorted(np.flatnonzero(~seen), "right") - 1).tolist()
         changed = {at: self._fewer_levels(at, trains) for at in map(self._nominal.__getitem__, doubted)}

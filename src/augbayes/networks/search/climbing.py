@@ -7,7 +7,7 @@ import numpy as np
 
 from augbayes.base.errors import AugbayesError
 from augbayes.base.jit import filling_kernel, inlined
-from augbayes.counts.store import DENSE_CELLS, Counts, Query
+from augbayes.counts.store import DENSE_CELLS, Counts
 from augbayes.networks.graph import Arc, Parents, arcs_of, parents_of
 from augbayes.networks.scores.mixed import MixedNeighbours
 from augbayes.networks.scores.nodes import Neighbours
@@ -38,8 +38,7 @@ class _Climber:
         self._changes = np.zeros((nodes, nodes))
         self._scratch = np.empty((nodes, nodes), np.int64), self.arcs.copy(), np.empty((4, nodes), np.int64)
         if isinstance(counts, Counts) and counts.offsets[nodes] ** 2 <= DENSE_CELLS:
-            # One request for the first step's counts, each of which builds on the marginals.
-            counts.crosses([Query((), 0, nodes), *(Query((node,), 0, nodes) for node in range(nodes))])
+            counts.cross_each(nodes)
         for node in range(nodes):
             self._rescore(node)
 
