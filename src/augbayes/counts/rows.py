@@ -118,6 +118,15 @@ class RowCounts(Counts):
             counts.fill(0.0)  # Just before it is used, which brings it into the cache.
             yield counts.reshape(height, width)
 
+    def fill(self, scopes: Sequence[Scope], tables: Sequence[np.ndarray]) -> None:
+        if any(self._crosses) or self._length >= _LONG_ROWS:
+            super().fill(scopes, tables)
+            return
+        # With no earlier counts to build on, counting in place saves a copy.
+        for scope, table in zip(scopes, tables, strict=True):
+            table.fill(0.0)
+            self._count_one(Query(scope[:-1], scope[-1], scope[-1] + 1), table.reshape(-1, table.shape[-1]))
+
     def _count_one(self, query: Query, counts: np.ndarray) -> np.ndarray:
         given, low, high = query
         if self._prefers_bitsets(query, shape := counts.shape):

@@ -157,6 +157,11 @@ class Counts(ABC):
             for (_, order, axes), counts in zip(plans, self.crosses([plan[0] for plan in plans]), strict=True)
         ]
 
+    def fill(self, scopes: Sequence[Scope], tables: Sequence[np.ndarray]) -> None:
+        """Write each scope's counts to the caller's own table."""
+        for table, counts in zip(tables, self.tables(scopes), strict=True):
+            table[...] = counts
+
     def table(self, scope: Scope) -> np.ndarray:
         return self.tables([tuple(scope)])[0]
 

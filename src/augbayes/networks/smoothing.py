@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import inf
+from math import inf, prod
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from augbayes.base.errors import AugbayesError, check_choice
-from augbayes.base.jit import filling_kernel
+from augbayes.base.jit import summing_kernel
+from augbayes.base.limits import check_cells
 from augbayes.counts.store import Counts, Scope
 from augbayes.networks.network import CPT, AnyCPT, SparseCPT, rows_at
 
@@ -77,10 +78,10 @@ def estimate_tables(counts: Counts, families: Sequence[Family], smoothing: Smoot
     chains = [_chain(child, parents, smoothing) for child, parents in families]
     scopes = [scope for chain in chains for scope in chain]
     dense = [scope for scope in scopes if counts.is_dense(scope)]
-    cells = dict(zip(dense, counts.tables(dense), strict=True))
-    sparse = [scope for scope in scopes if scope not in cells]
+    sparse = [scope for scope in scopes if not counts.is_dense(scope)]
     occurring = dict(zip(sparse, counts.observed(sparse), strict=True)) if sparse else {}
-    ready = _smoothed_together(cells, smoothing) if cells and not smoothing.backs_off else {}
+    cells = dict(zip(dense, counts.tables(dense), strict=True)) if smoothing.backs_off else {}
+    ready = {} if smoothing.backs_off else _smoothed_together(counts, dense, smoothing)
 
     def estimate(scope: Scope, coarser: AnyCPT | None) -> AnyCPT:
         parents, child, levels = scope[:-1], scope[-1], counts.sizes[scope[-1]]
@@ -108,29 +109,29 @@ def estimate_tables(counts: Counts, families: Sequence[Family], smoothing: Smoot
     return tables
 
 
-def _smoothed_together(tables: dict[Scope, np.ndarray], smoothing: Smoothing) -> dict[Scope, CPT]:
+def _smoothed_together(counts: Counts, scopes: list[Scope], smoothing: Smoothing) -> dict[Scope, CPT]:
     """The tables are laid end to end, since a call takes longer than the arithmetic of a small one."""
-    flat = np.empty(sum(table.size for table in tables.values()))
-    runs: list[Any] = []
-    smoothed, end = {}, 0
-    for scope, table in tables.items():
-        start, end, levels = end, end + table.size, table.shape[-1]
-        own = flat[start:end].reshape(table.shape)
-        own[...], smoothed[scope] = table, CPT(scope[-1], scope[:-1], own)
-        runs += end, levels, smoothing.mass(table.size // levels, levels)
+    shapes = [[counts.sizes[variable] for variable in scope] for scope in scopes]
+    check_cells(cells := sum(map(prod, shapes)), "The count tables")
+    flat, runs, end, tables = np.empty(cells), list[Any](), 0, []
+    for shape in shapes:
+        start, end, levels = end, end + prod(shape), shape[-1]
+        tables.append(flat[start:end].reshape(shape))
+        runs += end, levels, smoothing.mass((end - start) // levels, levels)
+    counts.fill(scopes, tables)
     _blend_evenly(flat, np.array(runs, np.float64).reshape(-1, 3))
-    return smoothed
+    return {scope: CPT(scope[-1], scope[:-1], table) for scope, table in zip(scopes, tables, strict=True)}
 
 
-@filling_kernel
+@summing_kernel
 def _blend_evenly(cells: np.ndarray, tables: np.ndarray) -> None:
     """`blend` with a uniform prior, in place. Each row of `tables` has one's end, levels and mass."""
     start = 0
     for table in range(len(tables)):
         while start < tables[table, 0]:
             own, total = cells[start : start + int(tables[table, 1])], 0.0
-            for cell in own:
-                total += cell
+            for level in range(len(own)):
+                total += own[level]
             mass = tables[table, 2] if total + tables[table, 2] > 0 else 1.0
             for level in range(len(own)):
                 own[level] = (own[level] + mass * (1 / len(own))) / (total + mass)
