@@ -182,6 +182,18 @@ def test_sparse_pairs_agree_with_whole_tables_for_classes_of_any_size(class_rows
     np.testing.assert_allclose(found, expected, atol=1e-11)
 
 
+@pytest.mark.parametrize("others", [1, 25])
+def test_sparse_pairs_that_tie_have_the_very_weights_of_whole_tables(others, monkeypatch):
+    a, b, *rest = np.random.default_rng(0).integers(0, 12, (3 + others, 900), np.int8)
+    sample = Sample((a, b, 11 - a, 0 * a, *rest), (12,) * (5 + others))
+    assert are_sparse(RowCounts(sample))
+    sparse = conditional_information(RowCounts(sample))
+    monkeypatch.setattr("augbayes.counts.information.are_sparse", lambda _: False)
+    whole = conditional_information(RowCounts(sample))
+    np.testing.assert_allclose(sparse, whole, atol=1e-12)
+    np.testing.assert_array_equal(*(own.argsort(axis=None, kind="stable") for own in (sparse, whole)))
+
+
 def test_sparse_pairs_have_the_information_that_scikit_learn_finds():
     rng = np.random.default_rng(0)
     labels, first = rng.integers(0, 9, 700), rng.integers(0, 14, 700)

@@ -8,11 +8,12 @@ from augbayes.base.jit import filling_kernel
 from augbayes.counts.folds import FoldCounts
 from augbayes.counts.rows import RowCounts
 from augbayes.counts.sparse_pairs import are_sparse, information_of_rows
-from augbayes.counts.store import Counts, Scope, pair_queries, single_queries
+from augbayes.counts.store import Counts, Query, Scope, pair_queries, single_queries
 
 _COLUMN = np.uint64(2**32 - 1)
 # Another way to sum moves a result by far less than this.
 _TIE = 1e-10
+_MOST_TIED = 0.3
 
 
 def mutual_information(joint: np.ndarray) -> float:
@@ -34,18 +35,30 @@ def pair_counts(counts: Counts) -> list[np.ndarray]:
 def conditional_information(counts: Counts) -> np.ndarray:
     """I(a; b | class) for each pair of features, over the rows that hold both."""
     *features, classes = counts.sizes
-    if isinstance(counts, RowCounts | FoldCounts) and are_sparse(counts):
-        is_upper = np.arange(len(features))[:, None] < np.arange(len(features))
-        upper = information_of_rows(counts) * is_upper
-        # Rounding decides between tied weights, so those always come from the same sum.
-        if (np.diff(np.sort(np.append(upper[is_upper], 0))) > _TIE).all():
-            return upper + upper.T
+    is_sparse = isinstance(counts, RowCounts | FoldCounts) and are_sparse(counts)
+    if is_sparse and (bits := _of_sparse_pairs(counts)) is not None:
+        return bits
     if isinstance(counts, FoldCounts) and (shared := counts.of_each_fold(_of_stacked_pairs)) is not None:
         return shared.copy()
     upper = np.zeros((len(features), len(features)))
     for feature, block in enumerate(pair_counts(counts)):
         later = counts.size_array[feature + 1 : -1]
         upper[feature, feature + 1 :] = _information(np.ascontiguousarray(block), classes, later)
+    return upper + upper.T
+
+
+def _of_sparse_pairs(counts: Counts) -> np.ndarray | None:
+    """Rounding decides between tied weights, so those come from whole tables. None if many are tied."""
+    upper, target = information_of_rows(counts), len(counts.sizes) - 1
+    upper *= (is_pair := np.arange(target)[:, None] < np.arange(target))
+    ordered = np.sort(np.append(upper[is_pair], 0))
+    if (close := ordered[1:] - ordered[:-1] <= _TIE).any():
+        tied = np.argwhere(is_pair & np.isin(upper, [ordered[1:][close], ordered[:-1][close]]))
+        if len(tied) > _MOST_TIED * len(ordered):
+            return None
+        tables = counts.crosses([Query((target, a), b, b + 1) for a, b in tied.tolist()])
+        for (a, b), table in zip(tied, map(np.ascontiguousarray, tables), strict=True):
+            [upper[a, b]] = _information(table, counts.sizes[-1], counts.size_array[b : b + 1])
     return upper + upper.T
 
 

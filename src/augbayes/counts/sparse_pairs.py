@@ -23,8 +23,8 @@ from augbayes.counts.vectors import (
 _FEWEST_CELLS, _MOST_ROWS, _MOST_LEVELS = 1000, 8, 126
 # A histogram takes as long for one row, and for one cell, as crossing this many bits.
 _BITS_PER_ROW, _BITS_PER_CELL = 750, 3000
-# The levels that are crossed at a time.
-_BLOCK = 256
+# The words that are crossed at a time, which stay in the nearest cache.
+_BLOCK = 4096
 
 
 def are_sparse(counts: Counts) -> bool:
@@ -88,8 +88,9 @@ def _add_pairs(
                     words[word, found], total = bits, total + popcount(bits)
                 sums[feature, feature] += n_log_n[total]
                 owners[found], found = feature, found + (total > 1)
-        for begin in range(0, found, _BLOCK):
-            _add_block(words, owners, begin, min(begin + _BLOCK, found), n_log_n, crossed, terms, sums)
+        step = (_BLOCK // LANES // (len(words) + 1) + 1) * LANES
+        for begin in range(0, found, step):
+            _add_block(words, owners, begin, min(begin + step, found), n_log_n, crossed, terms, sums)
         start += rows
 
 
