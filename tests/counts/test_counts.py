@@ -13,7 +13,7 @@ from augbayes.counts.folds import FoldCounts, Folds
 from augbayes.counts.information import class_information, conditional_information
 from augbayes.counts.rows import RowCounts
 from augbayes.counts.sparse_pairs import are_sparse, information_of_rows
-from augbayes.counts.store import Query
+from augbayes.counts.store import Query, pair_queries
 
 seeds = st.integers(0, 10**6)
 size_lists = st.lists(st.sampled_from([1, 2, 2, 3, 4, 7, 40, 200]), min_size=3, max_size=5).map(tuple)
@@ -119,6 +119,17 @@ def test_long_folds_are_counted_in_blocks_and_on_threads(jobs):
             np.testing.assert_array_equal(
                 FoldCounts(folds, fold, None).cross(query), crossed(kept, sizes, query)
             )
+
+
+@pytest.mark.parametrize("jobs", [None, 2])
+def test_a_long_table_is_counted_a_share_at_a_time(jobs, monkeypatch):
+    monkeypatch.setattr("augbayes.counts.rows._SHARE_ROWS", 30_000)
+    sizes = (2, 3, 5, 4, 2)
+    columns = oracles.random_codes(np.random.default_rng(0), 210_001, sizes, 0.0)
+    counts, queries = RowCounts(Sample(tuple(columns), sizes), jobs), pair_queries(5)
+    for query, found in zip(queries, counts.crosses(queries), strict=True):
+        np.testing.assert_array_equal(found, crossed(columns, sizes, query))
+    assert len(counts._shares) == (jobs or 7)
 
 
 def test_large_families_keep_only_what_occurs():

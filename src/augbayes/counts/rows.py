@@ -21,6 +21,8 @@ _WORDS_PER_INCREMENT = 10
 _PACKED_ROWS, _PACKED_CELLS = 400, 50_000
 _THREADED_ROWS = 200_000
 _LONG_ROWS = 50_000
+# Many queries go through about this many rows at a time, whose bitsets then stay in the last cache.
+_SHARE_ROWS = 750_000
 # Transposing the bitsets pays for itself on a wide query with this many configurations.
 _MANY_CONFIGURATIONS = 9
 _NO_ROWS = np.empty((0, 0), np.uint64)
@@ -91,7 +93,9 @@ class RowCounts(Counts):
         return shape[0] >= _MANY_CONFIGURATIONS * self._runs and 4 * shape[1] > self._packed_levels
 
     def _count(self, queries: Sequence[Query]) -> Iterable[np.ndarray]:
-        if self._jobs == 1 or self._length < _THREADED_ROWS:
+        is_long = len(queries) > 2 and self._length >= 2 * _SHARE_ROWS
+        in_shares = is_long and all(self._prefers_bitsets(query, self.shape(query)) for query in queries)
+        if not in_shares and (self._jobs == 1 or self._length < _THREADED_ROWS):
             return map(self._count_one, queries, self._zeros(queries))
         if self._rows.weights is not None:
             # Threads take different queries, not different rows, so that sums of weights keep their order.
@@ -106,7 +110,8 @@ class RowCounts(Counts):
 
     @cached_property
     def _shares(self) -> list["Runs"]:
-        edges = np.linspace(self._edges[0], self._edges[-1], self._jobs + 1).astype(int).tolist()
+        shares = self._jobs if self._jobs > 1 else self._length // _SHARE_ROWS
+        edges = np.linspace(self._edges[0], self._edges[-1], shares + 1).astype(int).tolist()
         return [Runs(self, self._edges.clip(start, stop)) for start, stop in pairwise(edges)]
 
     def _zeros(self, queries: Sequence[Query]) -> Iterator[np.ndarray]:
