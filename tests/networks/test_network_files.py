@@ -259,3 +259,24 @@ def test_a_network_with_bins_fills_in_a_csv_file(run_cli, tmp_path):
     learn_network(frame, bins=2).export(path := tmp_path / "n.bif")
     assert run_cli("impute", path, rows, "-o", tmp_path / "filled.csv").exit_code == 0
     assert pd.read_csv(tmp_path / "filled.csv").x.iloc[-1] == 29.5
+
+
+@pytest.mark.parametrize("ending", ["bif", "net"])
+def test_a_file_that_changed_names_and_levels_still_knows_its_table(tmp_path, ending):
+    health = ["very good"] * 20 + ["so so"] * 12
+    frame = pd.DataFrame({"health": health, "stay (days)": ["<5 days"] * 20 + ["5+ days"] * 11 + [None]})
+    (net := learn_network(frame)).export(path := tmp_path / f"n.{ending}")
+    saved = read_network(path)
+    assert saved.impute(frame)["stay (days)"].iloc[-1] == "5+ days"
+    assert np.allclose(saved.log_likelihood(frame), net.log_likelihood(frame))
+    assert saved.fit(frame).levels == saved.levels
+
+
+def test_a_level_that_only_looks_like_one_of_a_file_is_unknown(read):
+    assert read(BIF, "bif").log_likelihood(pd.DataFrame({"a": ["x*"], "b": ["u"]})).item() == -np.inf
+
+
+def test_export_converts_a_network_file(run_cli, tmp_path):
+    (path := tmp_path / "n.bif").write_text(BIF)
+    assert run_cli("export", path, "-o", tmp_path / "n.rds").exit_code == 0
+    assert read_network(tmp_path / "n.rds").table("b").to_numpy().tolist() == [[0.9, 0.1], [0.2, 0.8]]

@@ -19,11 +19,10 @@ from augbayes.io.grammar.missing import is_missing_text
 from augbayes.io.options import Reading
 from augbayes.networks.inference.completing import imputed, log_likelihoods
 from augbayes.networks.inference.questions import Question
-from augbayes.networks.node_rows import rows_in
+from augbayes.networks.node_rows import node_columns, rows_in
 from augbayes.networks.nodes import cuts_of, is_numeric, is_several, levels_of, limit_of, said_of, values_of
 from augbayes.table.coding import Coding
 from augbayes.table.reading import table_of
-from augbayes.table.schema import names_in
 from augbayes.table.source import find_source
 
 Said = Mapping[Any, Any] | None
@@ -184,7 +183,7 @@ class NetworkQuestions(NetworkGraph):
         """The frame, its label for each node, its codes, and [node, row]: whether a level is unknown."""
         check_integer("seed", 0 if seed is None else seed, 0)
         cells = find_source(frame, Reading(), {}).head
-        names = names_in(cells, self._names, takes_names=False)
+        names = node_columns(cells, self._names, takes_names=False)
         unseen = np.zeros((len(self.nodes), len(cells)), bool)
         columns = zip(names, self._tables()[1].columns, strict=True)
         like_gaps = tuple(name for name, column in columns if any(map(is_missing_text, column.levels or ())))

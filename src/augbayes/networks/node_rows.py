@@ -23,6 +23,7 @@ from augbayes.io.frames import one_for_each_row
 from augbayes.io.grammar.missing import is_missing_text
 from augbayes.io.grammar.numbers import holds_numbers
 from augbayes.io.options import Reading, reading_of
+from augbayes.networks.io.text_formats import original_levels, original_names
 from augbayes.networks.nodes import cuts_of, is_numeric, levels_of, node_position, node_sizes
 from augbayes.table.coding import Binning, Coding
 from augbayes.table.description import columns_table
@@ -125,9 +126,27 @@ def _checked(coding: Coding, columns: Sequence[np.ndarray]) -> Sample:
     return Sample(tuple(numbers.get(at, own) for at, own in enumerate(columns)), sizes)
 
 
+def node_columns(cells: Cells, nodes: Sequence[str], takes_names: bool = True) -> list[str]:
+    """What the cells call each node, whose name a network file may have had to change."""
+    own = {} if set(nodes) <= set(cells.columns) else original_names(list(cells.columns))
+    return names_in(
+        cells, [node if own.get(node, node) in nodes else own[node] for node in nodes], takes_names
+    )
+
+
+def _as_spelled(levels: tuple[Any, ...], cells: Cells, name: str) -> tuple[Any, ...]:
+    if holds_numbers(column := cells.column(name, "categorical")):
+        return levels
+    if own := original_levels(levels, distinct_values(column)[0]):
+        notify(
+            f"In {name!r}, took {listed(own.values(), 5)} for the network's {listed(own, 5)}.", columns=[name]
+        )
+    return tuple(own.get(level, level) for level in levels)
+
+
 def rows_in(cells: Cells, coding: Coding, on_unseen: OnUnseen, reading: Reading = Reading()) -> Sample:
     """Rows in a network's own codes. A node with bins takes numbers, or the bins' labels."""
-    names, columns = names_in(cells, [column.name for column in coding.columns]), []
+    names, columns = node_columns(cells, [column.name for column in coding.columns]), []
     for node, (name, column) in enumerate(zip(names, coding.columns, strict=True)):
         levels, takes_numbers = tuple(levels_of(coding, node)), is_numeric(coding, node)
         if cuts_of(coding, node) is not None:
@@ -135,6 +154,8 @@ def rows_in(cells: Cells, coding: Coding, on_unseen: OnUnseen, reading: Reading 
             spans = {f"({v.left:g}, {v.right:g}]": v for v in found if isinstance(v, pd.Interval)}
             levels = tuple(spans.get(level, level) for level in levels)
             takes_numbers = max(spelled_codes(found, levels), default=MISSING) == MISSING
+        elif not takes_numbers:
+            levels = _as_spelled(levels, cells, name)
         own_levels, na = None if takes_numbers else levels, (*column.na, *reading.na)
         columns.append(replace(column, levels=own_levels, ordered=False, na=na))
     values = list(parse_features(cells, columns, names, on_unseen).values)

@@ -2,9 +2,11 @@
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
+from zipfile import is_zipfile
 
+import augbayes
 from augbayes.cli.guard import output_file
-from augbayes.cli.options.common import flag, split
+from augbayes.cli.options.common import argument, flag, split
 from augbayes.cli.options.models import ModelFile
 from augbayes.cli.output import deliver, tell
 
@@ -17,7 +19,7 @@ _ENDINGS = (".bif", ".net", ".xml", ".xmlbif", ".bifxml", ".rds", ".dot", ".gv",
 
 
 def export(
-    model: ModelFile,
+    model: Annotated[Path, argument("MODEL", "A model file, or a network file.")],
     out: Annotated[Path, flag("--out -o", "FILE", f"It ends in .sql, {FORMATS}.")],
     table: Annotated[
         str | None, flag("--table", "NAME", "The table that the SQL reads. By default, data.")
@@ -37,8 +39,10 @@ def export(
     if wants_sql(out, table, keep or None):
         write_sql(read_model(model)[0], out, table, split(keep or ()))
         tell(f"Wrote {out}.")
-    else:
+    elif is_model_file(model):
         write_network_file(network_of_model(read_model(model)[0]), network_file(out))
+    else:
+        write_network_file(augbayes.read_network(model), network_file(out))
 
 
 def scorecard(
@@ -73,6 +77,10 @@ def scorecard(
     if plot is not None:
         save_figure(scorecard_figure(card), plot)
         tell(f"Wrote {plot}.")
+
+
+def is_model_file(path: Path) -> bool:
+    return path.suffix == ".augbayes" or is_zipfile(path.expanduser())
 
 
 def network_file(path: Path) -> Path:

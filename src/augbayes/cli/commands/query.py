@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
-from zipfile import is_zipfile
 
 from augbayes.base.errors import AugbayesError, listed
+from augbayes.cli.commands.export import is_model_file
 from augbayes.cli.options.common import Json, Seed, argument, flag
 from augbayes.cli.output import show
 
@@ -43,7 +43,7 @@ def query(
     if (node is not None) + bool(event) + most_probable > 1:
         raise AugbayesError("Give only one of NODE, --event and --most-probable.")
     path = Path(network).expanduser()
-    model = read_model(path)[0] if path.suffix == ".augbayes" or is_zipfile(path) else None
+    model = read_model(path)[0] if is_model_file(path) else None
     if model and not (model.form.single_network() or do or event or most_probable):
         net, nodes = None, model.schema.names
     else:

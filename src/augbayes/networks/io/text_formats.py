@@ -80,6 +80,24 @@ def original_names(names: Sequence[str]) -> dict[str, str]:
     return {word: name for word, name in pairs if uses[word.lower()] == 1 and word not in names}
 
 
+def original_levels(levels: Sequence[object], values: Sequence[object]) -> dict[object, str]:
+    """From a level that BIF had to respell back to the value that it stands for, where there is no doubt."""
+    known = set(levels)
+    unknown = [value for value in values if isinstance(value, str) and value not in known]
+    words = [bif_states([value])[0] for value in unknown]
+    uses = Counter([*words, *values])
+    # level1 stands for any text with no Latin letters, and A* is another grade than A.
+    return {
+        word: value
+        for word, value in zip(words, unknown, strict=True)
+        if word in known
+        and uses[word] == 1
+        and f"{word}_2" not in known
+        and word != "level1"
+        and word not in value
+    }
+
+
 class Written(NamedTuple):
     """A node under the names that a format can hold. `given` has each parent's states."""
 
