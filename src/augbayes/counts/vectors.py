@@ -13,6 +13,7 @@ from augbayes.base.private_apis import add_attribute
 
 # The words in a line of the cache, which is also the widest vector.
 LINE = 8
+# The columns that are crossed at once, so that each word that is fetched serves two vectors.
 LANES = 2 * LINE
 
 
@@ -31,16 +32,13 @@ def _unpacked(context: Any, builder: Any, signature: Any, args: Any) -> list[Any
 
 
 def _vector_at(builder: Any, start: Any, offset: Any, lanes: int) -> Any:
-    return builder.bitcast(
-        builder.gep(start, [offset]), ir.VectorType(start.type.pointee, lanes).as_pointer()
-    )
+    vector = ir.VectorType(start.type.pointee, lanes)
+    return builder.bitcast(builder.gep(start, [offset]), vector.as_pointer())
 
 
 def _everywhere(builder: Any, value: Any, lanes: int) -> Any:
     zeros = ir.Constant(ir.VectorType(ir.IntType(32), lanes), None)
-    one = builder.insert_element(
-        ir.Constant(ir.VectorType(value.type, lanes), None), value, ir.IntType(32)(0)
-    )
+    one = builder.insert_element(ir.VectorType(value.type, lanes)(None), value, ir.IntType(32)(0))
     return builder.shuffle_vector(one, one, zeros)
 
 
@@ -49,7 +47,7 @@ def matches(_: Any, codes: Any, start: Any, level: Any) -> Any:
     """A bit for each of the 64 codes from `start` that equals `level`, as one vector comparison."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        data = context.make_array(codes)(context, builder, args[0]).data
+        data = _unpacked(context, builder, signature, args)[0].data
         loaded = builder.load(_vector_at(builder, data, args[1], 64), align=1)
         wanted = _everywhere(builder, builder.trunc(args[2], loaded.type.element), 64)
         return builder.bitcast(builder.icmp_signed("==", loaded, wanted), ir.IntType(64))
@@ -63,13 +61,9 @@ def cross_columns(_: Any, words: Any, column: Any, start: Any, counts: Any) -> A
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         table, _, _, out = _unpacked(context, builder, signature, args)
-        (height, width), vector = (
-            cgutils.unpack_tuple(builder, table.shape),
-            ir.VectorType(ir.IntType(64), LANES),
-        )
-        count_bits = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(vector, [vector]), f"llvm.ctpop.v{LANES}i64"
-        )
+        height, width = cgutils.unpack_tuple(builder, table.shape)
+        kind = ir.FunctionType(vector := ir.VectorType(ir.IntType(64), LANES), [vector])
+        count_bits = cgutils.get_or_insert_function(builder.module, kind, f"llvm.ctpop.v{LANES}i64")
         sums = cgutils.alloca_once_value(builder, ir.Constant(vector, None))
         with cgutils.for_range(builder, height) as loop:
             row = builder.gep(table.data, [builder.mul(loop.index, width)])
