@@ -158,3 +158,20 @@ def test_a_handful_of_rows_of_noise_makes_no_certainty(rows):
     models = [AutoBayes().fit(rng.normal(size=(rows, 3)), np.arange(rows) % 2) for _ in range(6)]
     X, y = rng.normal(size=(400, 3)), np.arange(400) % 2
     assert np.mean([log_loss(y, model.predict_proba(X)) for model in models]) < 0.9
+
+
+def test_the_mean_risk_is_the_share_of_the_class_where_bell_curves_misfit():
+    rng = np.random.default_rng(1)
+    y = (rng.random(6000) < 0.3).astype(int)
+    X = rng.normal(size=(6000, 20)) * np.where(y, np.exp(rng.normal(0.3, 0.5, 6000)), 1)[:, None]
+    model = AutoBayes().fit(X[:600], y[:600])
+    assert model.predict_proba(X[600:])[:, 1].mean() == pytest.approx(y[:600].mean(), abs=0.02)
+    assert model.predict_proba(np.full((1, 20), np.nan))[0, 1] == pytest.approx(y[:600].mean(), abs=0.002)
+
+
+def test_rare_classes_among_many_get_no_more_than_their_share():
+    rng = np.random.default_rng(0)
+    y = rng.permutation(np.repeat(np.arange(24), [40] * 12 + [2] * 12))
+    X = rng.normal(size=(24, 4))[y] + 2 * rng.normal(size=(len(y), 4))
+    risks = AutoBayes().fit(X, y).predict_proba(2.2 * rng.normal(size=(1000, 4)))
+    assert risks[:, 12:].sum(axis=1).mean() < 2 * 24 / len(y)

@@ -14,6 +14,7 @@ from augbayes.models.auto.linear import learn_linear
 from augbayes.models.auto.quantiser import learn_quantiser
 from augbayes.models.auto.recipe import Material, Recipe
 from augbayes.models.auto.structure import measure_affinities
+from augbayes.models.auto.trees import boosting
 from augbayes.models.auto.trees.steps import CENTRES, COLUMNS, FIRST, HIGH, LOW, SLOPES
 from augbayes.models.storage.pool_checks import check_pool
 from augbayes.models.storage.values import Damage
@@ -118,3 +119,16 @@ def test_the_linear_member_comes_near_a_linear_truth_about_a_rare_class():
     [(member, _), _] = learn_linear(Material(Recipe(), cases, cells, coded, affinities, log_prior, draw))
     scores = member.scores(quantiser.cells(features)) + log_prior
     assert np.abs(expit(scores[:, 1] - scores[:, 0]) - truth).mean() < 0.012
+
+
+def test_trees_that_carry_the_pool_learn_from_every_row(monkeypatch):
+    trained, step = [], boosting.take_step
+
+    def counting(nodes, at, labels, weights, *rest):
+        trained.append(len(weights))
+        step(nodes, at, labels, weights, *rest)
+
+    monkeypatch.setattr(boosting, "take_step", counting)
+    trees = AutoBayes().fit(*sharp(3000, 0)[:2])._model.form.pool.trees
+    assert set(trained) == {2250, 3000}
+    assert trained.count(3000) == sum(len(member.bounds) - 1 for _, member in trees)

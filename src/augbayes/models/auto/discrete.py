@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from augbayes.models.auto import chains
-from augbayes.models.auto.chains import CHILD, PARENT
+from augbayes.models.auto.chains import CHILD, CONTEXTS, PARENT, SIZE
 from augbayes.models.auto.distinct_rows import Cases, Draw
 from augbayes.models.auto.quantiser import CellLayout, recode
 from augbayes.models.auto.recipe import Material
@@ -106,6 +106,14 @@ class DiscreteMember:
         ends = self.shape.ends
         found = self.table[self.shape.locate(coded, np.arange(len(terms)))[ends].T]
         terms[:, self.shape.layout[ends, CHILD]] += share * found.astype(np.float64)
+
+    def shifted(self, scores: np.ndarray, information: np.ndarray) -> "DiscreteMember":
+        """With scores[class] added, which the known features bring in proportion to their information."""
+        layout, table = self.shape.layout, self.table.copy()
+        own = information[layout[:, CHILD]]
+        parts = np.outer(own / own[self.shape.ends].sum(), scores).astype(np.float32)
+        table[1:] += parts.repeat((layout[:, SIZE] + 1) * layout[:, CONTEXTS], axis=0)
+        return DiscreteMember(self.shape, table)
 
     def arcs(self) -> list[Arc]:
         return [(parent, child) for child, parent, *_ in self.shape.layout.tolist() if parent >= 0]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from itertools import permutations
+from itertools import compress, permutations
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,12 +17,12 @@ from augbayes.models.auto.pool import Pool
 from augbayes.models.auto.quantiser import learn_quantiser
 from augbayes.models.auto.recipe import Material, Recipe
 from augbayes.models.auto.structure import measure_affinities
-from augbayes.models.auto.trees.boosting import learn_trees
+from augbayes.models.auto.trees.boosting import learn_trees, regrow_trees
 from augbayes.models.auto.trees.member import TreeMember
 from augbayes.models.auto.weights import Prior, fit_weights, gaps_to, strongest_rivals
 
 _AFFINITY_ROWS = 4000
-_RIVALS = 5
+_RIVALS, _TOLERANCE = 10, 1e-5
 _PRECISIONS = (4.0, 1.0, 15.0)
 # With many classes or columns fewer rows are pooled, to keep their scores and bins near these sizes.
 _POOLED_SCORES, _POOLED_BINS = 1 << 19, 1 << 22
@@ -35,6 +35,12 @@ _SMOOTH_SHARE, _TREES_SHARE = 0.3, 1.5
 _LEAD = 0.25
 # Up to _BOOSTERS sequences of trees are grown, over about _TREE_ROWS rows between them.
 _BOOSTERS, _TREE_ROWS = 4, 15_000
+# Trees with over _REGROWN_SHARE of the pool are grown again on all the rows, in up to _REGROWN sequences.
+_REGROWN_SHARE, _REGROWN = 0.4, 6
+# A held-out row is scored by one sequence, and a new row by their mean, which deserves a larger share.
+_AVERAGED = 1.5
+# Each class's intercept is a weight that starts here. Only differences count, so this sets their freedom.
+_INTERCEPT = 2.0
 # The log prior of a class with no training rows: finite, and beyond the reach of any evidence.
 _ABSENT = -10_000.0
 
@@ -92,23 +98,33 @@ def learn_pool(
     normals, lines, *teams = on_threads(lambda task: task(), tasks, jobs)
     for kind, (member, scores) in enumerate(normals + lines, start=1):
         teams.append(_Team([member], scores, kind, _SMOOTH_SHARE))
-    shares = _fit_shares(teams, material, np.arange(len(pooling.rows)))
+    shares, intercept = _fit_shares(teams, material, np.arange(len(pooling.rows)))
 
     lead = _LEAD * np.einsum("m,mrc->rc", shares, [team.held_out for team in teams])
     count = int(np.clip(_TREE_ROWS // len(pooling.rows), 1, _BOOSTERS))
     # The fewer the sequences, the less each holds out.
     parts = cases.folds(2 * _BOOSTERS - count)[pooling.rows]
-    if ranked.size and (
-        trees := learn_trees(material, lead + log_prior, parts, generator.spawn(count), jobs)
-    ):
+    start = lead + log_prior
+    if ranked.size and (trees := learn_trees(material, start, parts, generator.spawn(count), jobs)):
         for part, boosted in enumerate(trees):
             lead[parts == part] += boosted.scores(coded.take(pooling.rows[parts == part], axis=1))
         teams.append(_Team(trees, lead, teams[-1].kind + 1, _TREES_SHARE))
-        final = _fit_shares(teams, material, np.flatnonzero(parts < count))
+        final, intercept = _fit_shares(teams, material, np.flatnonzero(parts < count))
+        whole = final.sum()
+        again = min(round(_REGROWN * final[-1] / whole), 2 * _TREE_ROWS // len(parts))
+        if again and final[-1] > _REGROWN_SHARE * whole:
+            trees[:] = regrow_trees(material, start, trees[0], generator.spawn(again), jobs)
+        final[-1] *= _AVERAGED
+        final *= whole / final.sum()
         # The trees were judged together with their lead, so their share brings that along.
         shares = final + final[-1] * _LEAD * np.append(shares, 0)
 
     # A handful of held-out rows cannot vouch for the members.
+    # The tables carry the intercept, so that a row of which nothing is known still gets the prior.
+    tabled = [type(team.members[0]) is DiscreteMember for team in teams]
+    shift, information = intercept / shares[tabled].sum(), np.exp(affinities.relevance)
+    for team in compress(teams, tabled):
+        team.members[:] = [member.shifted(shift, information) for member in team.members]
     shares = shares * (cases.total / (cases.total + _DOUBT_ROWS))
     shared = [
         (share / len(team.members), member)
@@ -118,11 +134,11 @@ def learn_pool(
     kinds = DiscreteMember, GaussianMember, TreeMember
     discrete, gaussian, grown = (tuple(pair for pair in shared if type(pair[1]) is kind) for kind in kinds)
     alone = learn_alone(material)
-    return Pool(quantiser, log_prior, discrete, gaussian, grown, alone, np.exp(affinities.relevance))
+    return Pool(quantiser, log_prior, discrete, gaussian, grown, alone, information)
 
 
-def _fit_shares(teams: list[_Team], material: Material, rows: np.ndarray) -> np.ndarray:
-    """From the given rows of the pooling draw. The sum of the shares sets the confidence."""
+def _fit_shares(teams: list[_Team], material: Material, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """From the given rows of the pooling draw: shares, whose sum sets the confidence, and intercepts."""
     (kept, draw), log_prior = material.pooling.take(rows).thinned(_SHARING_ROWS), material.log_prior
     held_out = np.array([team.held_out[rows[kept]] for team in teams])
     kinds, start = np.array([team.kind for team in teams]), np.array([team.start for team in teams])
@@ -130,5 +146,11 @@ def _fit_shares(teams: list[_Team], material: Material, rows: np.ndarray) -> np.
     rivals = strongest_rivals(
         partial(np.einsum, "m,mrc->rc", start, held_out), log_prior, draw.labels, _RIVALS
     )
-    gaps, prior = gaps_to(held_out, draw.labels, rivals), Prior(start, kinds, _PRECISIONS)
-    return fit_weights(gaps, rivals, draw, log_prior, prior, material.recipe.pooling_steps)
+    # Unless every class is a rival, nothing would check the intercept of a class that seldom is one.
+    classes = np.arange(len(log_prior) if len(rivals) + 1 == len(log_prior) else 1)[:, None, None]
+    flags = ((rivals == classes).astype(np.float32) - (draw.labels == classes)) * (len(classes) > 1)
+    gaps = np.concatenate([gaps_to(held_out, draw.labels, rivals), flags])
+    groups = np.append(kinds, [kinds[-1] + 1] * len(flags))
+    prior = Prior(np.append(start, [_INTERCEPT] * len(flags)), groups, _PRECISIONS)
+    found = fit_weights(gaps, rivals, draw, log_prior, prior, material.recipe.pooling_steps, _TOLERANCE)
+    return found[: len(teams)], found[len(teams) :] - found[len(teams) :].mean()

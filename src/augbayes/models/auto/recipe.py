@@ -31,7 +31,7 @@ class Recipe:
     weighing_rows: int = 1200
     gaussian_rows: int = 2500
     # The precision of the prior that pulls the log of each weight to that of its depth.
-    shrinkage: float = 1.5
+    shrinkage: float = 0.8
     # The most steps of L-BFGS. With none, the starting weights or shares stay, or there are no regressions.
     weighing_steps: int = 10
     pooling_steps: int = 30

@@ -15,7 +15,7 @@ _AFFINITY_LEVELS = 16
 _MOST_LINKED = 256
 _PAIR_CELLS = 8_000_000
 # The powers of its class information with which a feature comes early, and is chosen as a parent.
-_ORDER_POWER = 0.5
+_ORDER_POWER = 1.2
 _PARENT_POWER = 0.4
 _PARENT_NOISE = 0.7
 

@@ -15,8 +15,6 @@ from augbayes.base.jit import inlined, summing_kernel
 from augbayes.models.auto.descent import descend
 from augbayes.models.auto.distinct_rows import Draw
 
-_TOLERANCE = 1e-3
-
 
 class Prior(NamedTuple):
     """Each weight's start and group, and the precisions of the shared part, a group's, and a weight's own."""
@@ -51,7 +49,13 @@ def gaps_to(terms: np.ndarray, labels: np.ndarray, rivals: np.ndarray) -> np.nda
 
 
 def fit_weights(
-    gaps: np.ndarray, rivals: np.ndarray, draw: Draw, log_prior: np.ndarray, prior: Prior, steps: int
+    gaps: np.ndarray,
+    rivals: np.ndarray,
+    draw: Draw,
+    log_prior: np.ndarray,
+    prior: Prior,
+    steps: int,
+    tolerance: float = 1e-3,
 ) -> np.ndarray:
     """gaps[factor, rival, row] is what a factor adds to the log odds of a rival against the true class."""
     start, groups, precisions = prior
@@ -76,7 +80,7 @@ def fit_weights(
     before = np.inf
     for step, (point, loss) in enumerate(islice(descend(objective, scales, len(penalties)), steps + 1)):
         found = point
-        if step > 3 and before - loss < _TOLERANCE * before:
+        if step > 3 and before - loss < tolerance * before:
             break
         before = loss
     return (start * np.exp(found[parts].sum(axis=0))).astype(np.float32)

@@ -22,6 +22,7 @@ from augbayes.networks.inference.sampling import sample_network
 _DRAWS, _SIMULATED_ROWS = 200, 50_000
 # These weigh what no posterior gives. They were set on other tables than those of benchmarks/intervals.py.
 _PER_STEP, _MISFIT, _DISAGREEMENT, _THIN_CELLS, _LEVERAGE = 24, 2.5, 13.0, 0.85, 0.7
+_EVEN_SAY = 0.1
 
 
 def risk_intervals(
@@ -111,6 +112,8 @@ def _of_ensemble(form: PooledNetworks, summary: Summary, features: Features) -> 
     members = [(share, each.scores(coded)) for share, each in pool.discrete]
     members += [(share, each.scores(numbers)) for share, each in pool.gaussian]
     shares = np.array([share for share, _ in members]) / (sum(share for share, _ in members) or 1)
+    # Held-out rows cannot rule a member out, so each keeps a say in the disagreement.
+    shares = (1 - _EVEN_SAY) * shares + _EVEN_SAY / len(shares)
     odds = np.array([own[:, 1] - own[:, 0] for _, own in members]).reshape(len(members), features.rows)
     linked = sum(share for share, (_, each) in zip(shares, pool.discrete, strict=False) if each.arcs())
     # A regression's leverage: a rare level adds the most, and one that training never had is not used.

@@ -14,9 +14,9 @@ _TREES_A_ROUND, _MOST_COLUMNS = 10, 256
 # The learning rate starts at _RATE, and each tree adds _SPEEDING of that.
 _RATE, _SPEEDING, _FASTEST_RATE = 0.04, 0.04, 0.3
 # The curvature that a parent's value is worth to its children.
-_RIDGE = 2.0
-# A row's chance of shaping a tree is _LEAST_CHANCE, plus twice its error.
-_LEAST_CHANCE = 0.3
+_RIDGE = 1.0
+# While rows are held out, a row's chance of shaping a tree is _LEAST_CHANCE, plus twice its error.
+_LEAST_CHANCE = 0.2
 # In held-out log loss: what a round must gain for each row, and in all; and what trees must gain at all.
 _ROW_TOLL, _ROUND_TOLL, _ENTRY_TOLL = 3e-4, 0.5, 2.0
 # No gradient or curvature yet, and the bounds of a step.
@@ -50,6 +50,7 @@ class Booster:
         self._labels = draw.labels[order].astype(np.uint32)
         self._weights, self._held_weights = np.split(draw.weights[order].astype(np.float32), [(~held).sum()])
         self._probabilities = softmax(start[order], axis=1).astype(np.float32)
+        self._least_chance = _LEAST_CHANCE if held.any() else 1.0
         self._errors = 1 - self._probabilities[np.arange(len(order)), self._labels]
         self._trees: list[tuple[np.ndarray, np.ndarray]] = []
         self._scratch = (
@@ -90,7 +91,7 @@ class Booster:
     def _grown(self, for_rows: np.ndarray, for_nodes: np.ndarray) -> np.ndarray:
         """A tree's shape comes from a sample that favours badly predicted rows, weighted to undo that."""
         errors = self._errors[: len(self._weights)]
-        chances = np.minimum(_LEAST_CHANCE + 2 * errors, 1)
+        chances = np.minimum(self._least_chance + 2 * errors, 1)
         rows = (for_rows[: len(errors)] < chances).nonzero()[0].astype(np.uint32)
         weights = self._weights / chances
         # No gradient or curvature exceeds its row's error, so this keeps every packed sum in range.
@@ -145,3 +146,18 @@ def learn_trees(
     if losses[-1] > losses[0] - _ENTRY_TOLL:
         return []
     return [booster.member(len(losses) - 1) for booster in boosters]
+
+
+def regrow_trees(
+    material: Material, start: np.ndarray, like: TreeMember, generators: list[Generator], jobs: int | None
+) -> list[TreeMember]:
+    """A member for each generator, with as many trees as `like`, that learns from all the pooling rows."""
+    rounds, no_part = (len(like.bounds) - 1) // _TREES_A_ROUND, np.full(len(start), -1)
+
+    def regrow(turn: int) -> TreeMember:
+        booster = Booster(material, start, no_part, turn, generators[turn])
+        for _ in range(rounds):
+            booster.advance()
+        return booster.member(rounds)
+
+    return on_threads(regrow, range(len(generators)), jobs)

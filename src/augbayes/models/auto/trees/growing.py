@@ -21,7 +21,6 @@ from augbayes.models.auto.trees.steps import (
     SLOPES,
     SLOTS,
     WIDTH,
-    child_of,
 )
 
 # Weights must be scaled so that the gradients, and the curvatures, of all rows sum to no more than this.
@@ -72,9 +71,11 @@ def grow(
         for column in range(columns):
             players[playing] = column
             playing += luck[column] < turnout
-        label = _neediest_class(own, labels, probabilities, luck[columns:])
-        whole = _pack(own, label, labels, weights, probabilities, packed)
-        _add_up(bins, starts, own, packed, players[:playing], sums)
+        # Of two classes, a test serves both alike, so the root's numbers hold for every node.
+        if node == 0 or probabilities.shape[1] > 2:
+            label = _neediest_class(own, labels, probabilities, luck[columns:])
+            _pack(own, label, labels, weights, probabilities, packed)
+        whole = _add_up(bins, starts, own, packed, players[:playing], sums)
         for slot in range(SLOTS):
             trends[_GAIN, slot] = trends[_SLOPE, slot] = 0
 
@@ -130,15 +131,13 @@ def _pack(
     weights: np.ndarray,
     probabilities: np.ndarray,
     packed: np.ndarray,
-) -> int:
-    """Fill in each row's packed number, and return their sum."""
-    whole = 0
+) -> None:
+    """Fill in each row's packed number."""
     for index in range(len(rows)):
-        p, weight = probabilities[rows[index], label], weights[rows[index]]
-        gradient = int64(np.rint(weight * (float32(labels[rows[index]] == label) - p)))
-        packed[index] = (gradient << 40) + (int64(np.rint(weight * p * (float32(1) - p))) << 16) + 1
-        whole += packed[index]
-    return whole
+        row = rows[index]
+        p, weight = probabilities[row, label], weights[row]
+        gradient = int64(np.rint(weight * (float32(labels[row] == label) - p)))
+        packed[row] = (gradient << 40) + (int64(np.rint(weight * p * (float32(1) - p))) << 16) + 1
 
 
 @inlined
@@ -149,14 +148,18 @@ def _add_up(
     packed: np.ndarray,
     columns: np.ndarray,
     sums: np.ndarray,
-) -> None:
+) -> int:
+    """Fill in the sum of the packed numbers in each cell, and return that of all."""
+    whole = 0
     for cell in range(len(sums)):
         sums[cell] = 0
     for index in range(len(rows)):
-        row, one = rows[index], packed[index]
+        row, one = rows[index], packed[rows[index]]
+        whole += one
         for position in range(len(columns)):
             column = uintp(columns[position])
             sums[uintp(starts[column] + bins[row, column])] += one
+    return whole
 
 
 @inlined
@@ -241,7 +244,7 @@ def _draft_cut(
     for cell in range(SLANTED_BINS):
         sums[cell] = 0
     for index in range(len(rows)):
-        sums[uintp((totals[index] - low) >> shift)] += packed[index]
+        sums[uintp((totals[index] - low) >> shift)] += packed[rows[index]]
     inside, best = 0, float32(0)
     for cell in range(SLANTED_BINS):
         inside += sums[cell]
@@ -255,9 +258,13 @@ def _draft_cut(
 def _partition(nodes: np.ndarray, node: Any, bins: np.ndarray, rows: np.ndarray, spare: np.ndarray) -> int:
     """Put the rows that fail the node's test first, and return their number."""
     kept, moved = 0, 0
+    # `_draft_cut` has left the weighted sums of a slanted test in `spare`.
+    single, column = nodes[node, LOW] > -_FAR, uint32(nodes[node, COLUMNS])
+    low, high = nodes[node, LOW], nodes[node, HIGH]
     for index in range(len(rows)):
         row = rows[index]
-        passes = int(child_of(nodes, node, bins, uintp(row)) > nodes[node, FIRST])
+        total = bins[row, column] if single else spare[index]
+        passes = int((low <= total) & (total <= high))
         rows[kept], spare[moved] = row, row
         kept, moved = kept + 1 - passes, moved + passes
     for index in range(moved):
