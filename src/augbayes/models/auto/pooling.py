@@ -119,12 +119,12 @@ def learn_pool(
         # The trees were judged together with their lead, so their share brings that along.
         shares = final + final[-1] * _LEAD * np.append(shares, 0)
 
-    # A handful of held-out rows cannot vouch for the members.
     # The tables carry the intercept, so that a row of which nothing is known still gets the prior.
     tabled = [type(team.members[0]) is DiscreteMember for team in teams]
     shift, information = intercept / shares[tabled].sum(), np.exp(affinities.relevance)
     for team in compress(teams, tabled):
         team.members[:] = [member.shifted(shift, information) for member in team.members]
+    # A handful of held-out rows cannot vouch for the members.
     shares = shares * (cases.total / (cases.total + _DOUBT_ROWS))
     shared = [
         (share / len(team.members), member)
