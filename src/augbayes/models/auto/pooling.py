@@ -36,7 +36,7 @@ _LEAD = 0.25
 # Up to _BOOSTERS sequences of trees are grown, over about _TREE_ROWS rows between them.
 _BOOSTERS, _TREE_ROWS = 4, 15_000
 # Trees with over _REGROWN_SHARE of the pool are grown again on all the rows, in up to _REGROWN sequences.
-_REGROWN_SHARE, _REGROWN = 0.4, 6
+_REGROWN_SHARE, _REGROWN = 0.4, 3
 # A held-out row is scored by one sequence, and a new row by their mean, which deserves a larger share.
 _AVERAGED = 1.5
 # Each class's intercept is a weight that starts here. Only differences count, so this sets their freedom.
