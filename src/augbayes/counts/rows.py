@@ -152,9 +152,9 @@ class RowCounts(Counts):
 
     def _columns_for(self, query: Query) -> tuple[Sample, Query]:
         """A narrow query on a long table copies only its own columns, and is renumbered to match."""
-        variables = (*query.given, *range(query.low, query.high))
-        if 4 * len(variables) > len(self.sizes) or self._length < _LONG_ROWS:
+        if self._length < _LONG_ROWS or 4 * (len(query.given) + query.high - query.low) > len(self.sizes):
             return self._rows, query
+        variables = (*query.given, *range(query.low, query.high))
         return self._rows.of(variables), Query(
             tuple(range(len(query.given))), len(query.given), len(variables)
         )

@@ -6,7 +6,7 @@ the nearest cache, and the counts are summed up at once.
 
 import numpy as np
 
-from augbayes.base.jit import filling_kernel, inlined, summing_kernel
+from augbayes.base.jit import filling_kernel, inlined
 from augbayes.base.logarithms import n_log_n_table
 from augbayes.counts.store import Counts
 from augbayes.counts.vectors import (
@@ -45,8 +45,8 @@ def information_of_rows(counts: Counts) -> np.ndarray:
     codes = np.empty((len(sample.sizes) - 1, sample.rows + 64), np.int8)
     _sort_by_class(sample.matrix, rows.cumsum(), np.empty(sample.rows, np.uint32), codes)
     tile, sums = lined_words(rows.max() // 64 + 1, levels), np.zeros((len(codes), len(codes)))
-    owners, crossed, terms = lined_words(3, levels)
-    _add_pairs(codes, counts.size_array, rows, n_log_n, tile, owners, crossed, terms.view(np.float64), sums)
+    owners, crossed = np.empty(levels, np.uint64), lined_words(max(sample.sizes[:-1]), levels)
+    _add_pairs(codes, counts.size_array, rows, n_log_n, tile, owners, crossed, sums)
     alone = sums.diagonal()
     return (sums - alone - alone[:, None] + n_log_n[rows].sum()) / sample.rows
 
@@ -63,7 +63,7 @@ def _sort_by_class(matrix: np.ndarray, ends: np.ndarray, order: np.ndarray, code
             target[row] = source[order[row]]
 
 
-@summing_kernel
+@filling_kernel
 def _add_pairs(
     codes: np.ndarray,
     sizes: np.ndarray,
@@ -72,7 +72,6 @@ def _add_pairs(
     tile: np.ndarray,
     owners: np.ndarray,
     crossed: np.ndarray,
-    terms: np.ndarray,
     sums: np.ndarray,
 ) -> None:
     """sums[a, b], for b from a on, is n log n over that pair's cells. The codes are in order of class."""
@@ -90,7 +89,7 @@ def _add_pairs(
                 owners[found], found = feature, found + (total > 1)
         step = (_BLOCK // LANES // (len(words) + 1) + 1) * LANES
         for begin in range(0, found, step):
-            _add_block(words, owners, begin, min(begin + step, found), n_log_n, crossed, terms, sums)
+            _add_block(words, owners, begin, min(begin + step, found), n_log_n, crossed, sums)
         start += rows
 
 
@@ -102,7 +101,6 @@ def _add_block(
     end: int,
     n_log_n: np.ndarray,
     crossed: np.ndarray,
-    terms: np.ndarray,
     sums: np.ndarray,
 ) -> None:
     """Cross the levels from `begin` up to `end` with those of each earlier feature."""
@@ -111,14 +109,13 @@ def _add_block(
         while owners[after] == owners[first]:
             after += 1
         low = max(begin, after // LINE * LINE)
-        own, cells = terms[low : end + -end % LINE], crossed[low:]
-        for at in range(len(own)):
-            own[at] = 0.0
-        for level in range(first, after):
+        own = crossed[: after - first]
+        for level in range(len(own)):
             for start in range(low, end, LANES):
-                cross_columns(words, level, start, crossed)
-            for at in range(len(own)):
-                own[at] += n_log_n[cells[at]]
-        for level in range(max(begin, after), end):
-            sums[owners[first], owners[level]] += terms[level]
+                cross_columns(words, first + level, start, own[level])
+        for other in range(np.uint64(max(begin, after)), np.uint64(end)):
+            total = 0.0
+            for level in range(len(own)):
+                total += n_log_n[own[level, other]]
+            sums[owners[first], owners[other]] += total
         first = after

@@ -207,7 +207,7 @@ def _add_rows(
 ) -> None:
     """Of one model. The `losses` of a split are squared, log and cost."""
     for split in range(len(edges) - 1):
-        squared, log_loss, cost = 0.0, 0.0, 0.0
+        squared, log_loss, cost, product = 0.0, 0.0, 0.0, 1.0
         for row in range(np.uint64(edges[split]), np.uint64(edges[split + 1])):
             actual, label, weight = np.uint64(truth[row]), np.uint64(labels[row]), weights[row]
             own = 0.0
@@ -218,10 +218,17 @@ def _add_rows(
             labelled[split, label] += weight
             confusion[actual, label] += weight
             squared += weight * own
-            log_loss -= weight * np.log(max(probabilities[row, actual], _LEAST_PROBABILITY))
+            # Rows of weight one share a logarithm, for as long as their product is safe from underflow.
+            chance = max(probabilities[row, actual], _LEAST_PROBABILITY)
+            if weight == 1 and product > 1e-280:
+                product *= chance
+            elif weight == 1:
+                log_loss, product = log_loss - np.log(product), chance
+            else:
+                log_loss -= weight * np.log(chance)
             cost += weight * costs[actual, label]
         losses[split, 0] = squared / 2 if len(costs) == 2 else squared
-        losses[split, 1], losses[split, 2] = log_loss, cost
+        losses[split, 1], losses[split, 2] = log_loss - np.log(product), cost
 
 
 def _ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
